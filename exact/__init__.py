@@ -1,0 +1,114 @@
+"""Exact probabilistic semantics and pragmatics: probabilistic TTR and Rational Speech Acts."""
+
+from __future__ import annotations
+
+from importlib import import_module
+from pkgutil import extend_path
+from typing import TYPE_CHECKING, Any
+
+# In a checkout, exact.grammar and exact.proofs are found in the installed copy.
+__path__ = extend_path(__path__, __name__)
+__version__ = "0.1.0"
+
+if TYPE_CHECKING:
+    from exact.algebra.distribution import Distribution
+    from exact.algebra.proof.monotony import monotone
+    from exact.algebra.proof.prover import prove
+    from exact.algebra.proof.roots import thresholds
+    from exact.algebra.proof.verdict import Verdict
+    from exact.algebra.substitution import digits, limit, substitute
+    from exact.budget import limits
+    from exact.display import explain, latex
+    from exact.errors import ExactError
+    from exact.fragment.language import Fragment, meaning, readings
+    from exact.learning.classifier import BayesClassifier
+    from exact.learning.history import History
+    from exact.pragmatics.interpretation import interpret
+    from exact.pragmatics.projection import smoking
+    from exact.pragmatics.sentences import sentence_rsa, worlds_from
+    from exact.probability.judgements import Judgement, Proposition
+    from exact.probability.model import Model
+    from exact.probability.sequences import conjunctive_limit, disjunctive_limit
+    from exact.rsa.contexts import common_ground
+    from exact.rsa.latents import Latent
+    from exact.rsa.model import RSA
+    from exact.ttr.operations import term
+    from exact.ttr.terms import Term
+
+# Each name is imported on first use, so that `exact --help` need not load sympy.
+_HOMES = {
+    "algebra.distribution": ["Distribution"],
+    "algebra.proof.monotony": ["monotone"],
+    "algebra.proof.prover": ["prove"],
+    "algebra.proof.roots": ["thresholds"],
+    "algebra.proof.verdict": ["Verdict"],
+    "algebra.substitution": ["digits", "limit", "substitute"],
+    "budget": ["limits"],
+    "display": ["explain", "latex"],
+    "errors": ["ExactError"],
+    "fragment.language": ["Fragment", "meaning", "readings"],
+    "learning.classifier": ["BayesClassifier"],
+    "learning.history": ["History"],
+    "pragmatics.interpretation": ["interpret"],
+    "pragmatics.projection": ["smoking"],
+    "pragmatics.sentences": ["sentence_rsa", "worlds_from"],
+    "probability.judgements": ["Judgement", "Proposition"],
+    "probability.model": ["Model"],
+    "probability.sequences": ["conjunctive_limit", "disjunctive_limit"],
+    "rsa.contexts": ["common_ground"],
+    "rsa.latents": ["Latent"],
+    "rsa.model": ["RSA"],
+    "ttr.operations": ["term"],
+    "ttr.terms": ["Term"],
+}
+_SUBMODULES = ("errors", "floats", "printed")
+
+__all__ = [
+    "RSA",
+    "BayesClassifier",
+    "Distribution",
+    "ExactError",
+    "Fragment",
+    "History",
+    "Judgement",
+    "Latent",
+    "Model",
+    "Proposition",
+    "Term",
+    "Verdict",
+    "common_ground",
+    "conjunctive_limit",
+    "digits",
+    "disjunctive_limit",
+    "explain",
+    "interpret",
+    "latex",
+    "limit",
+    "limits",
+    "meaning",
+    "monotone",
+    "prove",
+    "readings",
+    "sentence_rsa",
+    "smoking",
+    "substitute",
+    "term",
+    "thresholds",
+    "worlds_from",
+]
+
+
+def __dir__() -> list[str]:
+    return [*__all__, *_SUBMODULES]
+
+
+if not TYPE_CHECKING:  # a type checker would otherwise accept any name
+
+    def __getattr__(name: str) -> Any:
+        if name in _SUBMODULES:
+            return import_module(f"exact.{name}")
+        for home, names in _HOMES.items():
+            if name in names:
+                globals()[name] = getattr(import_module(f"exact.{home}"), name)
+                return globals()[name]
+        raise AttributeError(f"module 'exact' has no attribute '{name}'")

@@ -1,0 +1,98 @@
+"""Limits on size and work, so that an intractable question is refused and never hangs."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
+from types import MappingProxyType
+from typing import ParamSpec, TypeVar
+
+from exact.errors import ExactError, LimitError, UnknownNameError, near_matches, quoted
+
+DEFAULTS: Mapping[str, int] = MappingProxyType(
+    {
+        "nesting": 200,
+        "term_size": 200_000,
+        "words": 1_000,
+        "steps": 1_000_000,
+        "states": 1_000_000,
+        "power_digits": 200_000,
+        "digits": 3_000_000,
+        "polynomial_terms": 200_000,
+        "contexts": 70_000,
+        "combinations": 70_000,
+    }
+)
+_current: ContextVar[Mapping[str, int]] = ContextVar("limits", default=DEFAULTS)
+
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
+
+
+@contextmanager
+def limits(**changes: int) -> Iterator[None]:
+    """Change limits inside a `with` block: `with limits(steps=10**7): ...`."""
+    for name, value in changes.items():
+        if name not in DEFAULTS:
+            raise UnknownNameError(f"no limit is called '{name}'", near_matches(name, DEFAULTS))
+        if not isinstance(value, int) or value < 1:
+            raise ExactError(f"the limit '{name}' is {quoted(value)}", "give a positive integer")
+    token = _current.set({**_current.get(), **changes})
+    try:
+        yield
+    finally:
+        _current.reset(token)
+
+
+def limit(name: str) -> int:
+    return _current.get()[name]
+
+
+def exceeded(name: str, what: str, instead: str) -> LimitError:
+    return LimitError(
+        f"{what} passes the limit {name}={limit(name):,}",
+        f"{instead}; or raise the limit with `with exact.limits({name}=...):` "
+        f"(in a command, --limit {name}=...)",
+    )
+
+
+def require(name: str, amount: int, what: str, instead: str) -> None:
+    if amount > limit(name):
+        raise exceeded(name, what, instead)
+
+
+def too_deep() -> LimitError:
+    return exceeded("nesting", "the depth of nesting", "split it into shallower parts")
+
+
+class Meter:
+    """Counts the work of one job against a limit."""
+
+    __slots__ = ("instead", "left", "name", "what")
+
+    def __init__(self, name: str, what: str, instead: str) -> None:
+        self.name, self.what, self.instead = name, what, instead
+        self.left = limit(name)
+
+    def spend(self, amount: int = 1) -> None:
+        self.left -= amount
+        if self.left < 0:
+            raise exceeded(self.name, self.what, self.instead)
+
+
+def depth_guarded(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+    """Report Python's own stack limit as ours: a caller may have used most of the stack."""
+
+    @functools.wraps(function)
+    def guarded(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
+        try:
+            return function(*args, **kwargs)
+        except RecursionError:
+            raise LimitError(
+                "the depth of nesting passes Python's recursion limit",
+                "split it into shallower parts; or raise Python's recursion limit",
+            ) from None
+
+    return guarded

@@ -1,0 +1,1 @@
+"""Lark grammars, lexicons and sample models, read as package data."""
