@@ -1,0 +1,1 @@
+"""Exact numbers, distributions and the prover. Nothing here knows about language."""
