@@ -1,0 +1,1 @@
+"""Type Theory with Records: terms, normal forms, typing and notation. No probability."""
