@@ -1,0 +1,189 @@
+"""Lark's Earley parser over a lexicon, and the packed forest in which readings are counted."""
+
+from __future__ import annotations
+
+import functools
+import math
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from lark import Lark, Token, UnexpectedInput
+from lark.lexer import Lexer
+from lark.parsers.earley_forest import SymbolNode
+
+from exact.budget import Meter, require
+from exact.errors import ParseError, Place, UnknownNameError, near_matches, quoted
+from exact.fragment.lexicon import Daughter, Lexicon, Production
+from exact.fragment.words import Word
+
+
+class Sense(NamedTuple):
+    """The entry at this position among those of some words."""
+
+    position: int
+
+
+Step = Production | Sense | None  # None is a pair of brackets
+
+
+class Forest(NamedTuple):
+    """All the parses of some words in one category, with shared parts stored once."""
+
+    size: int
+    start: int
+    end: int
+    ways: list[tuple[Step, int, tuple[Forest, ...]]]  # each with its number of parses
+
+
+class _Terminals(Lexer):
+    """Hands Lark the terminals that we have looked up already."""
+
+    def __init__(self, configuration: Any) -> None:
+        pass
+
+    def lex(self, names: Any) -> Iterator[Token]:  # type: ignore[override]
+        return (Token(name, name, start_pos=position) for position, name in enumerate(names))
+
+
+class SentenceParser:
+    """Words that the grammar cannot tell apart share a terminal, so one forest serves them all."""
+
+    def __init__(self, lexicon: Lexicon) -> None:
+        self._lexicon = lexicon
+        spelt = {
+            daughter.text
+            for _, daughters in lexicon.rules
+            for daughter in daughters
+            if daughter.is_word
+        }
+        spelt |= {key for keys in lexicon.entries if len(keys) > 1 for key in keys} | {"(", ")"}
+        classes: dict[object, str] = {}
+        self._terminals = {}
+        for key in [*sorted(spelt), *(keys[0] for keys in lexicon.entries)]:
+            kind = key if key in spelt else tuple(name for name, _ in lexicon.entries[key,])
+            self._terminals[key] = classes.setdefault(kind, f"T{len(classes)}")
+        self._symbols = {name: f"c{number}" for number, name in enumerate(lexicon.categories)}
+        self._steps: dict[str, Step] = {}
+        self._lark = functools.cache(self._build)
+        self._forest = functools.lru_cache(maxsize=512)(self._parse)
+
+    def _expansions(self) -> dict[tuple[str, tuple[str, ...], Step], None]:
+        found: dict[tuple[str, tuple[str, ...], Step], None] = {}
+        for production in self._lexicon.rules:
+            symbols = tuple(map(self._symbol, production.daughters))
+            found[self._symbols[production.mother], symbols, production] = None
+        for keys, senses in self._lexicon.entries.items():
+            for position, (category, _) in enumerate(senses):
+                terminals = tuple(self._terminals[key] for key in keys)
+                found[self._symbols[category], terminals, Sense(position)] = None
+        return found
+
+    def _symbol(self, daughter: Daughter) -> str:
+        return (self._terminals if daughter.is_word else self._symbols)[daughter.text]
+
+    def _build(self, start: str, brackets: bool) -> Lark:
+        """Each expansion is a rule of its own, so that a variant of a category can leave it out."""
+        choices: dict[str, list[str]] = {symbol: [] for symbol in self._symbols.values()}
+        lines, unary, connectives = [], set(), []
+        for number, (mother, symbols, step) in enumerate(self._expansions()):
+            self._steps[name := f"r{number}"] = step
+            choices[mother].append(name)
+            if isinstance(step, Production) and self._lexicon.rules[step].is_connective:
+                # Reading C13: a repeated connective nests to the right only.
+                connectives.append((mother, name))
+                symbols = (f"{mother}_{name}", *symbols[1:])
+            elif symbols[0] in choices and len(symbols) == 1:
+                unary.add(name)
+            lines.append(f"{name}: {' '.join(symbols)}")
+        for mother in list(choices) if brackets else []:
+            # Brackets go round the lowest of a chain of categories, or they would be ambiguous.
+            self._steps[name := f"b{mother}"] = None
+            choices[mother].append(name)
+            choices[f"{mother}_in"] = [inner for inner in choices[mother] if inner not in unary]
+            lines.append(f"{name}: {self._terminals['(']} {mother}_in {self._terminals[')']}")
+        for mother, name in connectives:
+            choices[f"{mother}_{name}"] = [other for other in choices[mother] if other != name]
+        lines += [
+            f"{symbol}: {' | '.join(names) or 'NOTHING'}" for symbol, names in choices.items()
+        ]
+        lines.append(f"%declare NOTHING {' '.join(dict.fromkeys(self._terminals.values()))}")
+        return Lark(
+            "\n".join(lines), lexer=_Terminals, ambiguity="forest", start=start, priority=None
+        )
+
+    def _parse(self, terminals: tuple[str, ...], category: str) -> Forest:
+        lark = self._lark(self._symbols[category], self._terminals["("] in terminals)
+        return _Packer(self._steps).pack(lark.parse(terminals))
+
+    def forest(self, words: list[Word], category: str, place: Place) -> Forest:
+        require("words", len(words), "the length of this sentence", "split it into shorter ones")
+        for word in words:
+            if word.key not in self._terminals:
+                known = [key for key in self._terminals if key not in "()"]
+                hint = near_matches(word.key, known, "add it in a fragment of your own")
+                message = f"unknown word {quoted(word.text)}"
+                raise UnknownNameError(message, hint, place.moved(word.offset))
+        try:
+            return self._forest(tuple([self._terminals[word.key] for word in words]), category)
+        except UnexpectedInput as error:
+            raise self._unparsable(error, words, category, place) from None
+
+    def _unparsable(self, error: Any, words: list[Word], category: str, place: Place) -> ParseError:
+        examples = {name: key for key, name in reversed(self._terminals.items()) if key != "("}
+        expected = sorted({examples[name] for name in error.expected if name in examples})
+        hint = f"what could come here: {', '.join(expected[:12])}" if expected else "stop before it"
+        if error.token.type in examples or error.token.type == self._terminals["("]:
+            word = words[error.token.start_pos]
+            return ParseError(
+                f"{quoted(word.text)} cannot come here", hint, place.moved(word.offset)
+            )
+        kind = "sentence" if category == "S" else category
+        message = f"the {kind} ends too soon" if words else f"there is no {kind} here"
+        return ParseError(message, hint, place.moved(len(place.text.rstrip())))
+
+
+class _Packer:
+    """Turns Lark's binary forest into ours, counting as it goes."""
+
+    def __init__(self, steps: dict[str, Step]) -> None:
+        self._steps = steps
+        self._meter = Meter("steps", "the work of parsing", "add brackets or split the sentence")
+        self._sequences: dict[int, list[tuple[SymbolNode, ...]]] = {}
+
+    def _daughters(self, node: Any) -> list[tuple[SymbolNode, ...]]:
+        """Each way to divide a rule's words among its daughters."""
+        if not isinstance(node, SymbolNode):
+            return [()]
+        if id(node) not in self._sequences:
+            found = [
+                (*left, packed.right) if isinstance(packed.right, SymbolNode) else left
+                for packed in node.children
+                for left in self._daughters(packed.left)
+            ]
+            self._meter.spend(len(found))
+            self._sequences[id(node)] = found
+        return self._sequences[id(node)]
+
+    def pack(self, root: Any) -> Forest:
+        done: dict[int, Forest] = {}
+        stack = [root]
+        while stack:
+            node = stack[-1]
+            if id(node) in done:
+                stack.pop()
+                continue
+            options = [
+                (rule.s.name, daughters)
+                for (rule,) in self._daughters(node)
+                for daughters in self._daughters(rule)
+            ]
+            if waiting := [d for _, daughters in options for d in daughters if id(d) not in done]:
+                stack += waiting
+                continue
+            options.sort(key=lambda option: ([part.end for part in option[1]], option[0]))
+            ways = []
+            for name, daughters in options:
+                parts = tuple([done[id(daughter)] for daughter in daughters])
+                ways.append((self._steps[name], math.prod([part.size for part in parts]), parts))
+            done[id(node)] = Forest(sum([way[1] for way in ways]), node.start, node.end, ways)
+        return done[id(root)]

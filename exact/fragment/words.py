@@ -1,0 +1,42 @@
+"""Splitting a sentence into words, whatever its case, contractions and punctuation."""
+
+from __future__ import annotations
+
+import re
+from typing import NamedTuple
+
+from exact.text import LETTER, cleaned
+
+_WORD = re.compile(
+    rf"""(?P<stem>{LETTER}+?(?=n't\b)|\b(?:do|does|did|has|have|is)(?=nt\b))(?P<negation>n'?t)
+       | 's(?!{LETTER}) | {LETTER}+(?:(?:-|'(?!s\b)){LETTER}+)* | [^\s.,;:!?…"'¿¡。«»]""",
+    re.VERBOSE | re.IGNORECASE,
+)
+
+
+class Word(NamedTuple):
+    key: str  # what the lexicon knows it by
+    text: str
+    offset: int
+
+
+def words_in(text: str) -> list[Word]:
+    """The words of some cleaned text. Round brackets count as words."""
+    found = []
+    for match in _WORD.finditer(text):
+        word = match["stem"] or match[0]
+        found.append(Word(word.casefold(), word, match.start()))
+        if match["stem"]:
+            found.append(Word("not", "not", match.start("negation")))
+    return found
+
+
+def keys_of(text: str) -> tuple[str, ...]:
+    return tuple(word.key for word in words_in(cleaned(text)))
+
+
+def with_s(word: str) -> str:
+    """The regular English plural, or third person singular."""
+    if re.search("[^aeiou]y$", word):
+        return word[:-1] + "ies"
+    return word + ("es" if word.endswith(("s", "x", "z", "ch", "sh")) else "s")
