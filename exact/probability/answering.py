@@ -1,0 +1,133 @@
+"""The answer to a question in a model, piecewise if a quantifier's threshold is a symbol."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Callable
+from fractions import Fraction
+
+import sympy as sp
+from flint import fmpq
+
+from exact.algebra.boundary import from_sympy, result, to_sympy
+from exact.algebra.formula import Number
+from exact.algebra.signs import is_zero
+from exact.budget import require
+from exact.errors import UndefinedError
+from exact.probability.assembly import DEFAULT_THRESHOLD, Assembly, as_fraction
+from exact.probability.contents import lines_of
+from exact.probability.grounding import Grounder
+from exact.probability.judgements import Judgement
+from exact.probability.queries import Question
+from exact.probability.weighing import Weigher
+from exact.ttr.terms import PType
+from exact.ttr.traversal import constants, subterms
+
+
+class Work:
+    """One question, grounded with each symbolic threshold fixed."""
+
+    def __init__(self, model: Assembly, fixed: dict[str, Fraction]) -> None:
+        self._model, self._fixed = model, fixed
+        self.largest_count = 1
+        self.grounder = Grounder(model.network, self._threshold)
+        self.weigher = Weigher(self.grounder.circuit, self.grounder.listed)
+
+    def _threshold(self, name: str, size: int) -> Fraction:
+        if name in self._fixed:
+            self.largest_count = max(self.largest_count, size)
+            return self._fixed[name]
+        value = self._model.thresholds.get(name, DEFAULT_THRESHOLD)
+        if not isinstance(value, fmpq):
+            raise UndefinedError(
+                f"the threshold of {name} is not rational", "give it a rational value first"
+            )
+        return as_fraction(value)
+
+    def probability(self, question: Question, any_of: bool = False) -> Number:
+        circuit = self.grounder.circuit
+        events = [self.grounder.event(judgement) for judgement in question.asked]
+        asked = circuit.any_of(events) if any_of else circuit.all_of(events)
+        if not question.given:
+            return self.weigher.weight(asked)
+        given = circuit.all_of([self.grounder.event(judgement) for judgement in question.given])
+        if is_zero(whole := self.weigher.weight(given)):
+            raise self._impossible(question.given)
+        return self.weigher.joint([asked, given]) / whole
+
+    def _impossible(self, given: list[Judgement]) -> UndefinedError:
+        names = {name for judgement in given for name in constants(judgement.type)} - {"Ind"}
+        subjects = {judgement.object for judgement in given}
+        rows = [
+            row
+            for row in self._model.rows
+            if getattr(row.key[1], "predicate", str(row.key[1])) in names
+        ]
+        rows = [row for row in rows if row.key[0] in subjects] or rows
+        listed = ", ".join(map(str, given))
+        message = f"cannot condition on {listed[:200]}: its probability is 0{lines_of(*rows)}"
+        return UndefinedError(message, "condition on something possible")
+
+
+def answer(model: Assembly, question: Question, any_of: bool = False) -> Number:
+    free = [name for name, value in model.thresholds.items() if not isinstance(value, fmpq)]
+    parts = (
+        [part for side in question for judgement in side for part in subterms(judgement.type)]
+        if free
+        else []
+    )
+    used = {part.predicate for part in parts if isinstance(part, PType)}
+    largest = [1]
+
+    def solve(names: list[str], fixed: dict[str, Fraction]) -> Number:
+        if not names:
+            work = Work(model, fixed)
+            try:
+                return work.probability(question, any_of)
+            finally:
+                largest[0] = max(largest[0], work.largest_count)
+        while True:  # a first pass finds out how many individuals are counted
+            size = largest[0]
+            found = _piecewise(
+                model.thresholds[names[0]],
+                size,
+                lambda at: solve(names[1:], {**fixed, names[0]: at}),
+            )
+            if largest[0] == size:
+                return found
+
+    return solve([name for name in free if name in used], {})
+
+
+def _piecewise(threshold: Number, size: int, value_at: Callable[[Fraction], Number]) -> Number:
+    """The answer can change only where the threshold is a proportion of at most `size` things."""
+    require("steps", size**3, "the number of cases for a symbolic threshold", "give it a value")
+    cuts = sorted(
+        {Fraction(top, bottom) for bottom in range(1, size + 1) for top in range(bottom + 1)}
+    )
+    cases = [(cuts[0], sp.Le, cuts[0])]
+    for low, high in itertools.pairwise(cuts):
+        cases += [((low + high) / 2, sp.Lt, high), (high, sp.Le, high)]
+    symbol = to_sympy(threshold)
+    pieces: list[tuple[sp.Expr, type, Fraction]] = []
+    failure = None
+    for sample, relation, bound in cases:
+        try:
+            value = result(value_at(sample))
+        except UndefinedError as error:
+            value, failure = sp.nan, error
+        if pieces and pieces[-1][0] == value:
+            pieces.pop()
+        pieces.append((value, relation, bound))
+    if failure and len(pieces) == 1:
+        raise failure
+    tests = [relation(symbol, sp.Rational(bound)) for _, relation, bound in pieces]
+    if failure:  # where the condition is impossible there is no piece
+        lows = [sp.true, *(test.negated for test in tests)]
+        kept = [
+            (piece[0], low & test)
+            for piece, low, test in zip(pieces, lows, tests)
+            if piece[0] is not sp.nan
+        ]
+        return from_sympy(sp.Piecewise(*kept))
+    return from_sympy(sp.Piecewise(*zip((piece[0] for piece in pieces), [*tests[:-1], sp.true])))

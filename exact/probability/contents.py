@@ -1,0 +1,69 @@
+"""What a model says, before it is checked: the same whether it came from text or from Python."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from exact.algebra.formula import Number
+from exact.errors import Place
+from exact.probability.judgements import Judgement, Key
+from exact.ttr.declarations import bare_signature
+from exact.ttr.signature import Signature
+from exact.ttr.terms import Term
+
+Conditions = tuple[tuple[Key, bool], ...]
+
+
+class Row(NamedTuple):
+    """p(key | conditions) = value."""
+
+    key: Key
+    conditions: Conditions
+    value: Number
+    place: Place | None = None
+
+    def __str__(self) -> str:
+        return f"p({heading(self.key, self.conditions)})"
+
+
+class Group(NamedTuple):
+    """Judgements of which at most one holds."""
+
+    keys: tuple[Key, ...]
+    place: Place | None = None
+
+
+@dataclass
+class Contents:
+    declared: Signature = field(default_factory=bare_signature)
+    definitions: dict[str, tuple[Term, Place | None]] = field(default_factory=dict)
+    rows: list[Row] = field(default_factory=list)
+    groups: list[Group] = field(default_factory=list)
+    thresholds: dict[str, tuple[Number, Place | None]] = field(default_factory=dict)
+    subsective: dict[str, Place | None] = field(default_factory=dict)
+
+    def copy(self) -> Contents:
+        return Contents(
+            self.declared.copy(),
+            dict(self.definitions),
+            list(self.rows),
+            list(self.groups),
+            dict(self.thresholds),
+            dict(self.subsective),
+        )
+
+
+def conditions_text(conditions: Conditions) -> str:
+    return ", ".join(str(Judgement(*key, holds)) for key, holds in conditions)
+
+
+def heading(key: Key, conditions: Conditions = ()) -> str:
+    return f"{Judgement(*key)}" + (f" | {conditions_text(conditions)}" if conditions else "")
+
+
+def lines_of(*items: Row | Group) -> str:
+    """` (lines 3, 4)`, or nothing for what did not come from a file."""
+    numbers = sorted({item.place.line for item in items if item.place})
+    listed = ", ".join(map(str, numbers[:20])) + ", ..." * (len(numbers) > 20)
+    return f" (line{'s' * (len(numbers) > 1)} {listed})" if numbers else ""

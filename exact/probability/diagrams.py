@@ -1,0 +1,231 @@
+"""Weighing with a binary decision diagram, for events that are really entangled."""
+
+from __future__ import annotations
+
+import functools
+import threading
+from collections.abc import Callable
+from typing import Any
+
+from flint import fmpq
+
+from exact.algebra.formula import ONE, Number, balanced, total
+from exact.budget import Meter, exceeded, limit
+from exact.errors import LimitError
+from exact.probability.events import FALSE, TRUE, Count, Event, Leaf
+from exact.probability.network import Variable
+from exact.probability.orders import Step, last_uses, orders
+from exact.probability.regions import Region
+
+_WHAT = "the decision diagram for this question"
+_INSTEAD = "make a noun certain, or use fewer individuals or dependencies"
+_FIRST_TRY = 30_000
+_CAPACITY = 1 << 23
+# oxidd recurses natively, once for each level, and would overflow the stack at about 70,000.
+_MAX_LEVELS = 25_000
+_lock = threading.RLock()
+
+Diagram = Any  # oxidd's BDDFunction; it is imported only when a question needs it
+
+
+@functools.cache
+def _manager() -> Any:
+    """One for the whole process: each reserves a gigabyte of address space, or aborts."""
+    from oxidd.bdd import BDDManager
+
+    return BDDManager(_CAPACITY, 1 << 20, 1)
+
+
+class _TooLarge(Exception):
+    pass
+
+
+def diagram_weight(
+    region: Region, unit_weight: Callable[[Event], Number], instead: Callable[[], Number] | None
+) -> Number:
+    """Try each order with little room, and then either `instead` or each with all the room."""
+    from oxidd.util import DDMemoryError
+
+    candidates = orders(region)
+    for room in dict.fromkeys((min(_FIRST_TRY, limit("states")), limit("states"))):
+        for order in candidates:
+            try:
+                with _lock:
+                    builder = _Builder(region, order, room)
+                    diagram = builder.diagram()
+            except (_TooLarge, DDMemoryError):
+                continue
+            return _Sweep(region, order, builder.levels, unit_weight).weight(diagram)
+        if instead:
+            return instead()
+    raise exceeded("states", _WHAT, _INSTEAD)
+
+
+class _Builder:
+    def __init__(self, region: Region, order: list[Step], room: int) -> None:
+        self._region, self._room = region, room
+        leaves: dict[Step, list[Event]] = {}
+        for number in region.inner:
+            if isinstance(node := region.circuit.nodes[number], Leaf):
+                leaves.setdefault(node.variable, []).append(number)
+        numbers = [
+            number
+            for step in order
+            for number in (leaves.get(step, []) if isinstance(step, Variable) else [step])
+        ]
+        if len(numbers) > _MAX_LEVELS:
+            message = f"{_WHAT} passes the fixed limit of {_MAX_LEVELS:,} judgements"
+            raise LimitError(message, f"{_INSTEAD}; this limit cannot be raised")
+        self.levels = {number: level for level, number in enumerate(numbers)}
+        self._manager = manager = _manager()
+        manager.add_vars(max(0, len(numbers) - manager.num_vars()))
+        if manager.num_inner_nodes() > _FIRST_TRY:
+            manager.gc()
+        self._start = manager.num_inner_nodes()
+        self._made = {number: manager.var(level) for number, level in self.levels.items()}
+        self._made[TRUE] = manager.true()
+        self._work = 0
+
+    def _diagram(self, event: Event) -> Diagram:
+        return self._made[event] if event > 0 else ~self._made[-event]
+
+    def _checked(self, diagram: Diagram) -> Diagram:
+        self._work += 1
+        grown = self._manager.approx_num_inner_nodes() - self._start
+        if max(grown // 3, self._work) > self._room + 8 * len(self.levels):
+            raise _TooLarge
+        return diagram
+
+    def _conjunction(self, parts: list[Diagram]) -> Diagram:
+        parts.sort(key=lambda part: part.node_level() or 0)
+        return balanced(lambda left, right: self._checked(left & right), parts)
+
+    def diagram(self) -> Diagram:
+        circuit = self._region.circuit
+        for number in self._region.inner:
+            if isinstance(node := circuit.nodes[number], Count):
+                self._made[number] = self._counted(node)
+            elif not isinstance(node, Leaf):
+                self._made[number] = self._conjunction(
+                    list(map(self._diagram, circuit.parts[number]))
+                )
+        result = self._conjunction(list(map(self._diagram, self._region.events)))
+        if result.node_count() > self._room + 8 * len(self.levels):
+            raise _TooLarge
+        return result
+
+    def _counted(self, count: Count) -> Diagram:
+        pairs = [
+            (self._diagram(restrictor), self._diagram(scope)) for restrictor, scope in count.pairs
+        ]
+        pairs.sort(key=lambda pair: max(part.node_level() or 0 for part in pair))
+        strides, always, never = count.tally.strides, self._diagram(TRUE), self._diagram(FALSE)
+        reachable = [{0}]
+        for restrictor, _ in pairs:
+            steps = strides if restrictor.valid() else (0, *strides)
+            reachable.append({reached + step for reached in reachable[-1] for step in steps})
+            self._work += len(reachable[-1])
+            self._checked(always)
+        later = {
+            reached: always if count.tally.accepts(reached) else never
+            for reached in reachable.pop()
+        }
+        for restrictor, scope in reversed(pairs):
+            later = {
+                reached: self._checked(
+                    restrictor.ite(
+                        scope.ite(later[reached + strides[0]], later[reached + strides[1]]),
+                        later.get(reached, never),
+                    )
+                )
+                for reached in reachable.pop()
+            }
+        nobody = self._conjunction([~restrictor for restrictor, _ in pairs])
+        return nobody.ite(always if count.tally.vacuous else never, later[0])
+
+
+class _Sweep:
+    """Pushes weight down the diagram, remembering the values that later tables will ask for."""
+
+    def __init__(
+        self,
+        region: Region,
+        order: list[Step],
+        levels: dict[Event, int],
+        unit_weight: Callable[[Event], Number],
+    ) -> None:
+        self._region, self._order, self._levels = region, order, levels
+        self._unit_weight = unit_weight
+        self._tests: dict[Variable, list[tuple[int, int]]] = {}
+        for number, level in levels.items():
+            if isinstance(node := region.circuit.nodes[number], Leaf) and number in region.inner:
+                self._tests.setdefault(node.variable, []).append((level, node.position))
+
+    def weight(self, diagram: Diagram) -> Number:
+        meter = Meter("states", _WHAT, _INSTEAD)
+        last = last_uses(self._region, self._order)
+        states: dict[tuple[Diagram, tuple[int, ...]], Number] = {(diagram, ()): ONE}
+        live: list[Step] = []
+        accepted = []
+        for position, step in enumerate(self._order):
+            outcomes = self._outcomes(step, live)
+            tests = (
+                self._tests.get(step, [])
+                if isinstance(step, Variable)
+                else [(self._levels[step], 0)]
+            )
+            live = [*live, step]
+            kept = [at for at, earlier in enumerate(live) if last.get(earlier, -1) > position]  # type: ignore[arg-type]
+            live = [live[at] for at in kept]
+            arriving: dict[tuple[Diagram, tuple[int, ...]], list[Number]] = {}
+            for (node, values), weight in states.items():
+                if node.valid():
+                    accepted.append(weight)
+                    continue
+                for outcome, chance in outcomes(values):
+                    below = node
+                    for level, tested in tests:
+                        if below.node_level() == level:
+                            below = (
+                                below.cofactor_true()
+                                if tested == outcome
+                                else below.cofactor_false()
+                            )
+                    if below.satisfiable():
+                        remembered = (
+                            tuple(map((*values, outcome).__getitem__, kept)) if kept else ()
+                        )
+                        arriving.setdefault((below, remembered), []).append(weight * chance)
+            states = {
+                state: parts[0] if len(parts) == 1 else total(parts)
+                for state, parts in arriving.items()
+            }
+            meter.spend(len(states) * _effort(states))
+        return total([*accepted, *(weight for (node, _), weight in states.items() if node.valid())])
+
+    def _outcomes(
+        self, step: Step, live: list[Step]
+    ) -> Callable[[tuple[int, ...]], list[tuple[int, Number]]]:
+        """From the remembered values to each possible outcome of a step, with its chance."""
+        if not isinstance(step, Variable):
+            chance = self._unit_weight(step)
+            both = [(0, chance), (1, 1 - chance)]
+            return lambda values: both
+        ancestry, circuit = self._region.ancestry, self._region.circuit
+        parents = ancestry.parents(step)
+        positions = [live.index(parent) for parent in parents]
+        events = {key: ancestry.listed(key) for key in step.parents}
+
+        @functools.cache
+        def given(values: tuple[int, ...]) -> list[tuple[int, Number]]:
+            assignment = dict(zip(parents, values))
+            truth = {key: circuit.truth(event, assignment) for key, event in events.items()}
+            return [pair for pair in enumerate(step.weights(truth)) if pair[1] != 0]
+
+        return lambda values: given(tuple([values[at] for at in positions]))
+
+
+def _effort(states: dict[Any, Number]) -> int:
+    """A state costs more when its weight is a formula or a long fraction."""
+    sample = next(iter(states.values()), ONE)
+    return 1 + sample.height_bits() // 20_000 if isinstance(sample, fmpq) else 15

@@ -1,0 +1,359 @@
+"""A probability model: judgements of basic types and ptypes, with their probabilities."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+from functools import cached_property
+from typing import Any
+
+import sympy as sp
+from flint import fmpq
+
+from exact.algebra.boundary import result
+from exact.algebra.distribution import Distribution
+from exact.algebra.formula import ONE, ZERO, Number, key_of, symbols_in
+from exact.algebra.ranges import described_number
+from exact.algebra.signs import is_zero
+from exact.algebra.substitution import Assignment, substituted
+from exact.algebra.writing import require_writable
+from exact.budget import depth_guarded, require
+from exact.errors import ExactError, UndefinedError, quoted, raise_all
+from exact.probability import queries
+from exact.probability.answering import Work, answer
+from exact.probability.assembly import DEFAULT_THRESHOLD, Assembly
+from exact.probability.contents import Contents, Row, heading
+from exact.probability.events import FALSE, TRUE, Event
+from exact.probability.judgements import Judgement
+from exact.probability.reading import ModelReader, group_of, row_of
+from exact.probability.vocabulary import Vocabulary
+from exact.probability.writing import model_lines
+from exact.shown import Shown
+from exact.text import FilePath, read_file, write_file
+from exact.ttr.signature import Signature
+from exact.ttr.terms import IND, Name, Term
+
+
+class Model(Shown):
+    """An immutable model. Judgements are independent unless it says otherwise.
+
+    `judgements` maps each judgement, as text such as "e : Thunder | a : Lightning" or as a pair
+    (object, type), to its probability. `declarations` holds any other lines of a model file.
+    """
+
+    label: str | None = None  # what tables call it, when it is one of several worlds
+    _vocabulary: Vocabulary
+    _assembly: Assembly
+    _contents: Contents
+
+    def __init__(
+        self,
+        judgements: Mapping[Any, object] | None = None,
+        *,
+        individuals: Iterable[str] = (),
+        exclusive: Iterable[object] = (),
+        thresholds: Mapping[str, object] | None = None,
+        declarations: str = "",
+    ) -> None:
+        self._revise(Contents(), judgements, individuals, exclusive, thresholds, declarations)
+
+    @depth_guarded
+    def _build(
+        self, contents: Contents, errors: list[ExactError], label: str | None = None
+    ) -> Model:
+        vocabulary = Vocabulary(contents, errors)
+        assembly = Assembly(contents, vocabulary, errors)
+        raise_all(errors)
+        definitions: Any = {name: (term, None) for name, term in vocabulary.definitions.items()}
+        checked = replace(
+            contents, definitions=definitions, rows=assembly.rows, groups=vocabulary.groups
+        )
+        self.__dict__.update(
+            _vocabulary=vocabulary, _assembly=assembly, _contents=checked, label=label
+        )
+        return self
+
+    @staticmethod
+    def of(contents: Contents, label: str | None = None) -> Model:
+        """For our own modules: a model from its contents."""
+        return Model.__new__(Model)._build(contents, [], label)
+
+    @staticmethod
+    @depth_guarded
+    def parse(text: str, file: str = "") -> Model:
+        """Read the text of a model file. The error reports every bad line."""
+        reader = ModelReader(Contents())
+        reader.read(text, file)
+        return Model.__new__(Model)._build(reader.contents, reader.errors)
+
+    @staticmethod
+    def load(path: FilePath) -> Model:
+        return Model.parse(read_file(path), str(path))
+
+    @staticmethod
+    def categorical(
+        A: Mapping[Any, Iterable[Any]], F: Mapping[Any, Iterable[Any]], declarations: str = ""
+    ) -> Model:
+        """The model ⟨A, F⟩ of CDLL §3.1: the objects of each basic type, and of each ptype."""
+        listed = {
+            kind: [objects] if isinstance(objects, str) else list(objects)
+            for kind, objects in {**A, **F}.items()
+        }
+        # A type with no witness is still known, through a judgement that fails.
+        judgements = {
+            (subject, kind): int(bool(objects))
+            for kind, objects in listed.items()
+            for subject in objects or ["nothing"]
+        }
+        return Model(judgements, declarations=declarations)
+
+    def revised(
+        self,
+        judgements: Mapping[Any, object] | None = None,
+        *,
+        individuals: Iterable[str] = (),
+        exclusive: Iterable[object] = (),
+        thresholds: Mapping[str, object] | None = None,
+        declarations: str = "",
+    ) -> Model:
+        """A new model with these additions. A new row takes the place of those it overlaps."""
+        made = Model.__new__(Model)
+        made._revise(
+            self._contents.copy(), judgements, individuals, exclusive, thresholds, declarations
+        )
+        return made
+
+    @depth_guarded
+    def _revise(
+        self,
+        contents: Contents,
+        judgements: Mapping[Any, object] | None,
+        individuals: Iterable[str],
+        exclusive: Iterable[object],
+        thresholds: Mapping[str, object] | None,
+        declarations: str,
+    ) -> None:
+        if not hasattr(judgements or {}, "items"):
+            hint = "pass a dict from judgements to probabilities, or use Model.parse for text"
+            raise ExactError(f"cannot make a model from {quoted(judgements, 30)}", hint)
+        old, contents.rows = contents.rows, []
+        reader = ModelReader(contents)
+        reader.read(declarations)
+        names = (
+            individuals.replace(",", " ").split() if isinstance(individuals, str) else individuals
+        )
+        contents.rows += [Row((Name(str(name)), IND), (), ONE) for name in names]
+        for query, value in (judgements or {}).items():
+            number = described_number(value, lambda: quoted(query))  # noqa: B023
+            contents.rows.append(
+                reader.row(query, number)
+                or row_of(*queries.unpacked(query, contents.declared, False), number, None)
+            )
+        for members in exclusive:
+            contents.groups.append(
+                group_of(queries.unpacked(members, contents.declared, False).asked, None)
+            )
+        for name, value in (thresholds or {}).items():
+            contents.thresholds[name] = described_number(value, lambda: "a threshold"), None
+        if old:
+            contents.rows = _superseding(old, contents)
+        self._build(contents, reader.errors)
+
+    def question(
+        self, query: object, given: object = None, signature: Signature | None = None
+    ) -> queries.Question:
+        """For our own modules: a query, read and checked."""
+        return queries.question(
+            query, given, signature or self.signature, self._vocabulary.definitions
+        )
+
+    @property
+    def signature(self) -> Signature:
+        return self._vocabulary.signature
+
+    @depth_guarded
+    def weight(self, question: queries.Question, any_of: bool = False) -> Number:
+        """For our own modules: the answer in the exact domain."""
+        return answer(self._assembly, question, any_of)
+
+    def work(self) -> Work:
+        """For our own modules: a fresh circuit over this model."""
+        return Work(self._assembly, {})
+
+    @depth_guarded
+    def p(self, query: object, given: object = None) -> sp.Expr:
+        """p(T), p(a : T), or for a list the conjunctive probability; all conditional on `given`."""
+        return result(self.weight(self.question(query, given)))
+
+    @depth_guarded
+    def p_any(self, judgements: Iterable[object], given: object = None) -> sp.Expr:
+        """The disjunctive probability: that at least one of the judgements holds (reading C1)."""
+        return result(self.weight(self.question(judgements, given), any_of=True))
+
+    def holds(self, query: object) -> bool:
+        """Truth in a categorical model (CDLL §3.1)."""
+        value = self.p(query)
+        if value not in (0, 1):
+            raise UndefinedError(
+                f"this is neither true nor false: its probability is {quoted(value)}", "use .p"
+            )
+        return bool(value)
+
+    def why_zero(self, query: object) -> str | None:
+        """If an object is of the wrong kind for its type, say so and suggest another query."""
+        notes = (
+            queries.wrong_kind(judgement, self.signature)
+            for judgement in self.question(query).asked
+        )
+        return next(filter(None, notes), None)
+
+    @depth_guarded
+    def witnesses(self, type_: Term | str) -> dict[Term, sp.Expr]:
+        """Each possible witness with its probability; of records, the named and the smallest."""
+        (judgement,) = self.question(Judgement(None, type_)).asked
+        work = self.work()
+        weights = {
+            subject: work.weigher.weight(work.grounder.judged(subject, judgement.type))
+            for subject in work.grounder.candidates(judgement.type)
+        }
+        return {
+            subject: result(weight) for subject, weight in weights.items() if not is_zero(weight)
+        }
+
+    def worlds(self) -> Distribution:
+        """The distribution over worlds of CDLL §1.1. Each world is a model with only 0 and 1."""
+        work = self.work()
+        events = {key: work.grounder.listed(key) for key in self._assembly.network.slots}
+        unsure = [key for key, event in events.items() if abs(event) != TRUE]
+        branches: dict[tuple[Event, ...], Number] = {(): ONE}
+        for key in unsure:
+            longer = ((*branch, sign * events[key]) for branch in branches for sign in (1, -1))
+            branches = {
+                branch: weight
+                for branch in longer
+                if not is_zero(weight := work.weigher.joint(branch))
+            }
+            require(
+                "combinations",
+                len(branches) * len(events) // 4,
+                "the list of worlds",
+                "use .p, which lists none",
+            )
+        weights = {}
+        for branch, weight in branches.items():
+            rows = [
+                Row(key, (), ZERO if event == FALSE or -event in branch else ONE)
+                for key, event in events.items()
+            ]
+            label = ", ".join(heading(key) for key in unsure if events[key] in branch) or "none"
+            weights[Model.of(replace(self._contents, rows=rows, groups=[]), label)] = weight
+        return Distribution.of(weights, ("world",), self._assembly.conditions)
+
+    @property
+    def judgements(self) -> dict[str, sp.Expr]:
+        """Each row of the model, as the constructor takes it."""
+        return {heading(row.key, row.conditions): result(row.value) for row in self._contents.rows}
+
+    @property
+    def conditions(self) -> tuple[sp.Basic, ...]:
+        """What the symbols must satisfy for the model to make sense."""
+        return self._assembly.conditions.listed()
+
+    @property
+    def free_symbols(self) -> frozenset[sp.Symbol]:
+        values = [row.value for row in self._contents.rows]
+        return frozenset(symbols_in(*values, *self._assembly.thresholds.values()))
+
+    def threshold(self, quantifier: str = "most") -> sp.Expr:
+        return result(self._assembly.thresholds.get(quantifier, DEFAULT_THRESHOLD))
+
+    def substitute(self, assignment: Assignment) -> Model:
+        """The model at these values of its symbols, checked anew."""
+        contents, limits = self._contents.copy(), self._assembly.thresholds
+        values = substituted([*limits.values(), *(row.value for row in contents.rows)], assignment)
+        contents.thresholds = {name: (value, None) for name, value in zip(limits, values)}
+        contents.rows = [
+            row._replace(value=value) for row, value in zip(contents.rows, values[len(limits) :])
+        ]
+        return Model.of(contents, self.label)
+
+    def lines(self) -> Iterator[str]:
+        return model_lines(self._contents)
+
+    def __str__(self) -> str:
+        """The text of a model file that loads equal to this model."""
+        return "".join(line + "\n" for line in self.lines())
+
+    def save(self, path: FilePath) -> None:
+        """Write the model to a file. A failure leaves any old file whole."""
+        values = [row.value for row in self._contents.rows]
+        require_writable([*values, *self._assembly.thresholds.values()])
+        write_file(path, str(self))
+
+    @cached_property
+    def _identity(self) -> tuple[object, ...]:
+        contents, declared = self._contents, self._contents.declared
+        return (
+            {(row.key, frozenset(row.conditions)): row.value for row in contents.rows},
+            {frozenset(group.keys) for group in contents.groups},
+            {
+                name: value
+                for name, value in self._assembly.thresholds.items()
+                if value != DEFAULT_THRESHOLD
+            },
+            self._vocabulary.definitions,
+            set(contents.subsective) - {"green"},
+            (self.signature.arities, declared.quantifiers, self._assembly.network.types),
+        )
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Model):
+            return NotImplemented
+        return self is other or (
+            hash(self) == hash(other) and _same(self._identity, other._identity)
+        )
+
+    @cached_property
+    def _hash(self) -> int:
+        rows = self._contents.rows
+        return hash(
+            frozenset(
+                (row.key, key_of(row.value) if isinstance(row.value, fmpq) else None)
+                for row in rows
+            )
+        )
+
+    def __hash__(self) -> int:
+        return self._hash
+
+    def __setattr__(self, name: str, value: object) -> None:
+        raise AttributeError("a model is immutable; .revised(...) gives a changed copy")
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Model.of, (self._contents, self.label)
+
+
+def _same(ours: tuple[Any, ...], theirs: tuple[Any, ...]) -> bool:
+    rows, other_rows = ours[0], theirs[0]
+    if ours[1:] != theirs[1:] or rows.keys() != other_rows.keys():
+        return False
+    return all(
+        value == other_rows[key] or is_zero(value - other_rows[key]) for key, value in rows.items()
+    )
+
+
+def _superseding(old: list[Row], contents: Contents) -> list[Row]:
+    """The old rows and then the new, less any old row that a new one overlaps."""
+    both = replace(contents, rows=[*old, *contents.rows])
+    errors: list[ExactError] = []
+    rows = Vocabulary(both, errors).rows
+    raise_all(errors)
+    newer: dict[object, list[Row]] = {}
+    for row in rows[len(old) :]:
+        newer.setdefault(row.key, []).append(row)
+
+    def is_overlapped(row: Row) -> bool:
+        unions = ({*row.conditions, *new.conditions} for new in newer.get(row.key, ()))
+        return any(len(dict(union)) == len(union) for union in unions)
+
+    return [row for row in rows[: len(old)] if not is_overlapped(row)] + rows[len(old) :]

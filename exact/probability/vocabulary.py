@@ -1,0 +1,220 @@
+"""The vocabulary of a model: gathered from its judgements, and then used to check them."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterable
+from graphlib import CycleError, TopologicalSorter
+
+from exact.errors import ExactError, ModelError, Place, TypingError, quoted
+from exact.probability.contents import Contents, Group, Row
+from exact.probability.judgements import Key
+from exact.ttr.checking import Checker
+from exact.ttr.declarations import paper_signature
+from exact.ttr.properties import spelt_out
+from exact.ttr.reduction import normalise
+from exact.ttr.signature import Signature
+from exact.ttr.terms import BOTTOM, IND, PPTY, RECTYPE, TYPE, Apply, Lambda, Name, PType, Term
+from exact.ttr.traversal import constants, replaced, subterms
+
+Definitions = dict[str, Term]
+
+
+def defined(term: Term, definitions: Definitions) -> Term:
+    """A normal term with each named record, function or type put for its name."""
+
+    def value(part: Term, depth: int) -> Term | None:
+        if isinstance(part, PType) and part.predicate in definitions:
+            result = definitions[part.predicate]
+            for argument in part.arguments:
+                result = Apply(result, replaced(argument, value))
+            return result
+        return definitions.get(part.text) if isinstance(part, Name) else None
+
+    return normalise(replaced(term, value) if definitions else term)
+
+
+def _located(error: ExactError, place: Place | None) -> ExactError:
+    """Point at the name that the message quotes, if the line has it."""
+    if place and (name := re.search("'(.+?)'", error.message)):
+        found = re.search(rf"(?<!\w){re.escape(name[1])}(?!\w)", place.text)
+        return error.at(place.moved(found.start()) if found else place)
+    return error.at(place)
+
+
+def _is_flat(key: Key) -> bool:
+    return type(key[0]) is Name and all(type(part) is Name for part in key[1].parts)
+
+
+class Vocabulary:
+    """`rows` and `groups` are those of the contents, in normal form and well typed."""
+
+    def __init__(self, contents: Contents, errors: list[ExactError]) -> None:
+        self._errors = errors
+        self._declared = contents.declared
+        self.signature = contents.declared.copy()
+        self.definitions = self._definitions(contents)
+        self.rows, self.groups = contents.rows, contents.groups
+        self._each_key(self._atomic)
+        self._gather()
+        self.signature.closed = True
+        self._each_key(self._checked)
+        for name, (_, place) in contents.definitions.items():
+            try:
+                self.definitions[name] = self._normal(self.definitions.get(name, BOTTOM))
+            except ExactError as error:
+                errors.append(_located(error, place))
+
+    def _definitions(self, contents: Contents) -> Definitions:
+        given = contents.definitions
+        uses = {
+            name: (constants(term) & given.keys()) - {name} for name, (term, _) in given.items()
+        }
+        done: Definitions = {}
+        try:
+            for name in TopologicalSorter(uses).static_order():
+                done[name] = defined(given[name][0], done)
+        except CycleError as error:
+            names = error.args[1]
+            message = f"the definitions go round in a circle: {', '.join(names)}"
+            self._errors.append(ModelError(message, "spell one of them out", given[names[0]][1]))
+        return {name: done[name] for name in given if name in done}
+
+    def _each_key(self, change: Callable[[Key], Key]) -> None:
+        rows, groups = [], []
+        items: list[Row | Group] = [*self.rows, *self.groups]
+        for item in items:
+            try:
+                if isinstance(item, Group):
+                    groups.append(Group(tuple(map(change, item.keys)), item.place))
+                elif (key := change(item.key)) is item.key and not item.conditions:
+                    rows.append(item)
+                else:
+                    conditions = tuple(
+                        [(change(parent), holds) for parent, holds in item.conditions]
+                    )
+                    rows.append(Row(key, conditions, item.value, item.place))
+            except ExactError as error:
+                self._errors.append(_located(error, item.place))
+        self.rows, self.groups = rows, groups
+
+    def _atomic(self, key: Key) -> Key:
+        if self.definitions or not _is_flat(key):
+            key = defined(key[0], self.definitions), defined(key[1], self.definitions)
+        kind = key[1]
+        if isinstance(kind, PType) and kind.condition is None:
+            return key
+        if isinstance(kind, Name) and (kind is IND or kind not in (TYPE, RECTYPE, BOTTOM)):
+            return key
+        raise ModelError(
+            f"a model cannot set the probability of {quoted(kind)}",
+            "give judgements of basic types and ptypes; the rest follows from them",
+        )
+
+    def _gather(self) -> None:
+        names, arities = self.signature.names, self.signature.arities
+        first_use: dict[str, Row] = {}
+        columns: dict[str, list[set[Term]]] = {}
+        listed: dict[str, list[Term]] = {}
+        for row in self.rows:
+            subject, kind = row.key
+            if isinstance(subject, Name):
+                listed.setdefault(subject.text, []).append(kind)
+            if isinstance(kind, Name):
+                first_use.setdefault(kind.text, row)
+                if kind.text != "Ind":
+                    names.setdefault(kind.text, [TYPE])
+            elif isinstance(kind, PType) and kind.predicate not in arities:
+                first_use.setdefault(kind.predicate, row)
+                seen = columns.get(kind.predicate)
+                if seen is None:
+                    seen = columns[kind.predicate] = [set() for _ in kind.arguments]
+                for column, argument in zip(seen, kind.arguments):
+                    column.add(argument)
+        for name, types in listed.items():
+            names[name] = [*names.get(name, ()), *types]
+        names.update({name: [BOTTOM] for name in self.definitions})
+        self._infer_arities(columns)
+        self._refuse_case_twins(first_use)
+
+    def _infer_arities(self, columns: dict[str, list[set[Term]]]) -> None:
+        names, arities = self.signature.names, self.signature.arities
+        paper = paper_signature().arities
+        self._individuals = {Name(name) for name, types in names.items() if IND in types}
+        individuals = {row.key[0] for row in self.rows if row.key[1] == IND}
+        for name, seen in columns.items():
+            arities[name] = tuple(IND if column <= individuals else None for column in seen)
+        for name, seen in columns.items():
+            for position, column in enumerate(seen):
+                if arities[name][position] is None and all(map(self._is_property, column)):
+                    arities[name] = (
+                        *arities[name][:position],
+                        PPTY,
+                        *arities[name][position + 1 :],
+                    )
+                    # The paper's own nouns and adjectives need no judgement of their own here.
+                    for inner in {word for value in column for word in constants(value)}:
+                        if inner in paper and inner not in names:
+                            arities.setdefault(inner, paper[inner])
+
+    def _is_property(self, value: Term) -> bool:
+        if isinstance(value, Lambda):
+            return value.domain in (IND, PPTY.domain)
+        if isinstance(value, Name) and value.text in self.signature.names:
+            return False
+        name, count = (value.text, 0) if isinstance(value, Name) else (None, 0)
+        if isinstance(value, PType):
+            name, count = value.predicate, len(value.arguments)
+        arity = self.signature.arities.get(name or "") or paper_signature().arities.get(name or "")
+        return arity is not None and len(arity) == count + 1
+
+    def _refuse_case_twins(self, first_use: dict[str, Row]) -> None:
+        declared = [*self._declared.arities, *self._declared.names]
+        seen = {(name in self.signature.arities, name.casefold()): name for name in declared}
+        for name, row in first_use.items():
+            twin = seen.setdefault((name in self.signature.arities, name.casefold()), name)
+            if twin != name and name not in declared and len(name) > 1:
+                message = f"{quoted(name)} differs from {quoted(twin)} only in letter case"
+                hint = "spell them alike; or, if they are two things, declare both"
+                self._errors.append(_located(ModelError(message, hint), row.place))
+
+    def _checked(self, key: Key) -> Key:
+        subject, kind = key
+        if _is_flat(key) and self._is_plainly_typed(kind):
+            return key
+        made = self._normal(subject), self._normal(kind, TYPE)
+        if any(isinstance(part, Apply) for part in subterms(made[0])):
+            raise TypingError(f"{quoted(subject)} has no value", "apply it within its domain")
+        return made
+
+    def _is_plainly_typed(self, kind: Term) -> bool:
+        if not isinstance(kind, PType):
+            return isinstance(kind, Name) and (kind == IND or kind.text in self.signature.names)
+        arity = self.signature.arities.get(kind.predicate, ())
+        return len(arity) == len(kind.arguments) and all(
+            place is IND and value in self._individuals
+            for place, value in zip(arity, kind.arguments)
+        )
+
+    def _normal(self, term: Term, expected: Term | None = None) -> Term:
+        return Checker(self.signature).require(spelt_out(term, self.signature), expected)
+
+
+def pooled(signatures: Iterable[Signature]) -> Signature:
+    """One vocabulary for several models, so that a word known in one is known in all."""
+    pool = Signature(closed=True, overlapping=True)
+    for signature in signatures:
+        for name, types in signature.names.items():
+            pool.names[name] = list(dict.fromkeys([*pool.names.get(name, ()), *types]))
+        for name, arity in signature.arities.items():
+            old = pool.arities.setdefault(name, arity)
+            if len(old) != len(arity):
+                message = (
+                    f"{quoted(name)} takes {len(old)} arguments in one model, "
+                    f"{len(arity)} in another"
+                )
+                raise TypingError(message, "give it one arity")
+            pool.arities[name] = tuple(a if a == b else None for a, b in zip(old, arity))
+        pool.quantifiers.update(signature.quantifiers)
+        pool.abbreviations.update(signature.abbreviations)
+    return pool

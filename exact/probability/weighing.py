@@ -1,0 +1,122 @@
+"""The probability of an event: split it into independent parts, and work hard only on the rest."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+
+from exact.algebra.formula import ONE, Number, product
+from exact.probability.cases import Cases
+from exact.probability.components import components
+from exact.probability.diagrams import diagram_weight
+from exact.probability.events import TRUE, Circuit, Count, Event, Leaf
+from exact.probability.judgements import Key
+from exact.probability.network import Variable
+from exact.probability.regions import Ancestry, Region
+from exact.probability.tallies import Chances, accepted_weight
+
+_WIDE = 8
+_MOST_WIDE_PARTS = 6
+_FEW_SHARED = 8
+_QUICK_STATES = 40_000
+
+
+class Weigher:
+    def __init__(self, circuit: Circuit, listed: Callable[[Key], Event]) -> None:
+        self._circuit = circuit
+        self._ancestry = Ancestry(circuit, listed)
+        self._weights: dict[Event, Number] = {TRUE: ONE}
+        self._supports: list[frozenset[Variable]] = []
+
+    def support(self, event: Event) -> frozenset[Variable]:
+        """The parentless variables behind an event. Events with none in common are independent."""
+        supports, circuit = self._supports, self._circuit
+        while len(supports) <= abs(event):
+            node = circuit.nodes[len(supports)]
+            if type(node) is Leaf:
+                supports.append(self._ancestry.roots(node.variable))
+            else:
+                parts = [supports[abs(part)] for part in circuit.parts[len(supports)]]
+                supports.append(frozenset().union(*parts))
+        return supports[abs(event)]
+
+    def are_independent(self, event: Event) -> bool:
+        """Whether the parts of a node are."""
+        sizes = [len(self.support(part)) for part in self._circuit.parts[abs(event)]]
+        return sum(sizes) == len(self.support(event))
+
+    def weight(self, event: Event) -> Number:
+        number = abs(event)
+        found = self._weights.get(number)
+        if found is None:
+            node, parts = self._circuit.nodes[number], self._circuit.parts[number]
+            if isinstance(node, Leaf):
+                found = self._entangled([number]) if node.variable.parents else node.value
+            elif isinstance(node, Count):
+                found = self._entangled([number])
+            elif self.are_independent(number):
+                found = product(list(map(self.weight, parts)))
+            else:
+                found = product(
+                    [
+                        self.weight(group[0]) if len(group) == 1 else self._entangled(group)
+                        for group in components(parts, self.support)
+                    ]
+                )
+            self._weights[number] = found
+        return found if event > 0 else 1 - found
+
+    def joint(self, events: Sequence[Event]) -> Number:
+        return self.weight(self._circuit.all_of(events))
+
+    def _entangled(self, events: list[Event]) -> Number:
+        """The weight of a conjunction that does not split."""
+        for method in (self._by_individuals, self._by_subtraction):
+            if (found := method(events)) is not None:
+                return found
+        region = Region(self._circuit, events, self._ancestry)
+        cases = Cases(region, self.weight)
+        if cases.cost <= _QUICK_STATES or (cases.is_feasible and len(region.shared) <= _FEW_SHARED):
+            return cases.weight()
+        return diagram_weight(region, self.weight, cases.weight if cases.is_feasible else None)
+
+    def _by_individuals(self, events: list[Event]) -> Number | None:
+        """One count, where no other conjunct ties two of its individuals together."""
+        counts = [event for event in events if isinstance(self._circuit.nodes[abs(event)], Count)]
+        if len(counts) != 1:
+            return None
+        count = self._circuit.nodes[abs(counts[0])]
+        assert isinstance(count, Count)
+        others = [event for event in events if event != counts[0]]
+        items: list[tuple[Event, ...]] = [*count.pairs, *((event,) for event in others)]
+        groups = components(items, lambda item: self.support(item[0]) | self.support(item[-1]))
+        if sum(len(group[0]) == 2 for group in groups) < len(count.pairs):
+            return None
+        chances = [self._chances(group[0], [item[0] for item in group[1:]]) for group in groups]
+        accepted = accepted_weight(count.tally, chances)
+        return accepted if counts[0] > 0 else self.joint(others) - accepted
+
+    def _chances(self, pair: tuple[Event, ...], side: list[Event]) -> Chances:
+        whole = self.joint(side) if side else ONE
+        inside, both = self.joint([pair[0], *side]), self.joint([*pair, *side])
+        return whole - inside, both, inside - both
+
+    def _by_subtraction(self, events: list[Event]) -> Number | None:
+        """p(X ∧ ¬Y) = p(X) − p(X ∧ Y), where that leaves conjunctions that do split."""
+        circuit = self._circuit
+        wide = [
+            event
+            for event in events
+            if event < 0
+            and type(circuit.nodes[-event]) is frozenset
+            and len(circuit.parts[-event]) >= _WIDE
+        ]
+        if not 0 < len(wide) <= _MOST_WIDE_PARTS:
+            return None
+        pieces: list[Event] = []
+        for event in events:
+            opened = event in wide or isinstance(circuit.nodes[abs(event)], Count)
+            pieces += circuit.parts[abs(event)] if opened else [event]
+        if 2 * max(map(len, components(pieces, self.support))) > len(pieces):
+            return None
+        rest = [event for event in events if event != wide[0]]
+        return self.joint(rest) - self.joint([*rest, -wide[0]])

@@ -1,0 +1,63 @@
+"""Writing a model out as text that loads equal."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Iterator
+
+from exact.algebra.formula import symbols_in
+from exact.algebra.writing import number_text
+from exact.probability.contents import Contents, Row
+from exact.probability.judgements import Key
+from exact.probability.reading import symbol_lines
+from exact.ttr.counting import condition_text
+from exact.ttr.declarations import bare_signature
+from exact.ttr.printing import name_text
+from exact.ttr.terms import Arrow, Lambda, Name, Term
+
+
+def _declarations(contents: Contents) -> Iterator[str]:
+    declared, bare = contents.declared, bare_signature()
+    yield from (f"type {name_text(name)}" for name in declared.names)
+    for name, kind in declared.abbreviations.items():
+        if name not in bare.abbreviations:
+            yield f"type {name_text(name)} = {kind}"
+    for name, arity in declared.arities.items():
+        if name not in declared.quantifiers:
+            yield f"predicate {name_text(name)}({', '.join(map(str, arity))})"
+        elif name not in bare.quantifiers:
+            yield f"quantifier {name_text(name)} : {condition_text(declared.quantifiers[name])}"
+    yield from (f"subsective {name_text(name)}" for name in contents.subsective)
+    for name, (value, _) in contents.thresholds.items():
+        yield f"threshold {name_text(name)} = {number_text(value)}"
+    for name, (term, _) in contents.definitions.items():
+        yield f"{name_text(name)} = {term}"
+
+
+def model_lines(contents: Contents) -> Iterator[str]:
+    values = [row.value for row in contents.rows] + [
+        value for value, _ in contents.thresholds.values()
+    ]
+    yield from symbol_lines(symbols_in(*values))
+    yield from _declarations(contents)
+    names = {term: Name(name) for name, (term, _) in contents.definitions.items()}
+
+    def subject(term: Term) -> str:
+        term = names.get(term, term)
+        return f"({term})" if isinstance(term, Arrow | Lambda) else str(term)
+
+    def judgement(key: Key, holds: bool = True) -> str:
+        return f"{'' if holds else 'not '}{subject(key[0])} : {key[1]}"
+
+    def certain_type(row: Row) -> Term | None:
+        return row.key[1] if row.value == 1 and not row.conditions else None
+
+    for kind, rows in itertools.groupby(contents.rows, certain_type):
+        if kind is not None:
+            yield f"{', '.join(subject(row.key[0]) for row in rows)} : {kind}"
+            continue
+        for row in rows:
+            given = ", ".join(itertools.starmap(judgement, row.conditions))
+            yield f"p({judgement(row.key)}{' | ' * bool(given)}{given}) = {number_text(row.value)}"
+    for group in contents.groups:
+        yield f"exclusive {', '.join(map(judgement, group.keys))}"
