@@ -1,0 +1,1 @@
+"""Where the two papers meet: sentences interpreted in models, and RSA over them."""

@@ -1,0 +1,1 @@
+"""Rational Speech Acts: literal listeners, speakers, listeners and common ground."""
