@@ -1,0 +1,45 @@
+"""What a command has to say, as text, LaTeX or JSON."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import sympy as sp
+
+from exact.algebra.substitution import digits
+from exact.algebra.writing import full_text
+from exact.display import as_latex, as_text
+from exact.errors import UndefinedError, printable
+
+
+@dataclass
+class Report:
+    """`items` are headings and objects to show; `data` makes the JSON."""
+
+    items: list[Any]
+    data: Callable[[], Any] = dict
+    status: int = 0
+    note: str = ""
+
+    def rendered(self, kind: str) -> str:
+        if kind == "json":
+            return json.dumps(self.data(), indent=2)
+        if kind == "latex":
+            return "\n".join(
+                f"\\[\n{as_latex(item)}\n\\]" for item in self.items if not isinstance(item, str)
+            )
+        return "\n".join(
+            printable(item) if isinstance(item, str) else as_text(item) for item in self.items
+        )
+
+
+def number_data(value: sp.Expr) -> dict[str, str | None]:
+    """Both forms are strings, so that no reader of the JSON rounds them unawares."""
+    try:
+        decimal = str(digits(value))
+    except UndefinedError:
+        decimal = None
+    return {"exact": full_text(value), "decimal": decimal}

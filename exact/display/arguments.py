@@ -1,0 +1,108 @@
+"""Verdicts and thresholds as short arguments."""
+
+from __future__ import annotations
+
+from collections import Counter
+from typing import Any
+
+import sympy as sp
+
+from exact.algebra.boundary import from_sympy
+from exact.algebra.proof.claims import Monotone
+from exact.algebra.proof.roots import Threshold
+from exact.algebra.proof.steps import (
+    Coefficients,
+    Dominance,
+    Enclosure,
+    Evident,
+    Factors,
+    Identity,
+    Slope,
+    Split,
+    Taylor,
+    Terms,
+    all_steps,
+)
+from exact.algebra.proof.verdict import Verdict
+from exact.algebra.signs import decimals
+from exact.algebra.substitution import substituted
+from exact.display.pages import Page, page
+from exact.errors import ExactError
+
+_SIGNS = {"==": "=", "!=": "≠", "<=": "≤", ">=": "≥"}
+_REASONS = {
+    Identity: "the difference has the normal form 0",
+    Factors: "it is taken factor by factor",
+    Split: "the region is cut at {count} points",
+    Coefficients: "mapped onto positive variables, it has coefficients of one sign",
+    Terms: "each coefficient is bounded as a function of one symbol",
+    Dominance: "its fastest-growing terms outweigh the rest",
+    Taylor: "Taylor bounds keep it from 0 on {count} intervals",
+    Enclosure: "ball arithmetic keeps it from 0",
+    Slope: "where it is 0 at an end, its derivative takes it the right way",
+    Evident: "terms and factors have evident signs",
+}
+
+
+def _claim_row(claim: Any) -> list[Any]:
+    if isinstance(claim, Monotone):
+        return [claim.expr, f"never {'falls' if claim.rising else 'rises'} with", claim.symbol]
+    if isinstance(claim, sp.Rel):
+        return [claim.lhs, _SIGNS.get(claim.rel_op, claim.rel_op), claim.rhs]
+    return [str(claim), "", ""]
+
+
+def _range_text(interval: Any) -> str:
+    if isinstance(interval, sp.FiniteSet):
+        return f"= {interval.inf}"
+    ends = f"{interval.inf}, {interval.sup}".replace("oo", "∞")
+    return f"in {'[('[bool(interval.left_open)]}{ends}{'])'[bool(interval.right_open)]}"
+
+
+def _sides_at(claim: Any, point: dict[sp.Symbol, sp.Expr]) -> list[str]:
+    if isinstance(claim, Monotone):
+        return ["There the derivative has the other sign."]
+    try:
+        left, right = substituted([from_sympy(side) for side in claim.args], point)
+        values = decimals([left, right, left - right], 6)
+    except (ExactError, ValueError):
+        return []
+    return ["There the sides are {:g} and {:g}, and differ by {:g}.".format(*values)]
+
+
+@page.register
+def _verdict(verdict: Verdict) -> Page:
+    ranges = [f"{symbol} {_range_text(interval)}" for symbol, interval in verdict.region.items()]
+    scope = f" for all {', '.join(ranges[:6])}{', ...' * (len(ranges) > 6)}" if ranges else ""
+    blocks: list[Any] = [
+        f"{verdict.status.capitalize()}:",
+        [_claim_row(claim) for claim in verdict.claims[:6]],
+    ]
+    blocks += [scope.strip()] * bool(scope)
+    if verdict.counterexample:
+        blocks += [
+            "It fails at",
+            [[symbol, "=", value] for symbol, value in verdict.counterexample.items()],
+        ]
+    if verdict.counterexample is not None and len(verdict.claims) == 1:
+        blocks += _sides_at(verdict.claims[0], verdict.counterexample)
+    if verdict.certificate:
+        used = Counter(type(step) for top in verdict.certificate.steps for step in all_steps(top))
+        reasons = [text.format(count=used[kind]) for kind, text in _REASONS.items() if used[kind]]
+        blocks += [
+            "The checked certificate, which covers every denominator too, shows that",
+            *(f"  - {text}" for text in reasons),
+        ]
+    return Page(blocks + [f"Reason: {verdict.reason}."] * bool(verdict.reason))
+
+
+@page.register
+def _threshold(threshold: Threshold) -> Page:
+    low, high = from_sympy(threshold.low), from_sympy(threshold.high)
+    place = (
+        f"= {threshold.low}" if low == high else "≈ {:g}".format(*decimals([(low + high) / 2], 12))
+    )
+    below, above = (
+        "true" if truth else "false" for truth in (threshold.holds_below, threshold.holds_above)
+    )
+    return Page([f"{threshold.symbol} {place}: {below} below, {above} above"])

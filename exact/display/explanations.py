@@ -1,0 +1,145 @@
+"""Why: how a probability arose from a model's judgements, and why a listener prefers a world."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from exact.algebra.boundary import result
+from exact.algebra.distribution import Distribution
+from exact.algebra.formula import Number
+from exact.budget import depth_guarded
+from exact.display.labels import label
+from exact.display.pages import MOST_ROWS, Indented, Page, decimal_text, page
+from exact.errors import ExactError, UndefinedError, quoted
+from exact.probability.answering import Work
+from exact.probability.contents import conditions_text, heading, lines_of
+from exact.probability.events import TRUE, Count, Event, Leaf
+from exact.probability.model import Model
+from exact.rsa.listeners import Posterior
+from exact.shown import Shown
+
+_MOST_PARTS, _MOST_LEVELS = 5, 3
+
+
+@dataclass(frozen=True, repr=False)
+class Explanation(Shown):
+    page: Page
+
+
+@page.register
+def _explanation(explanation: Explanation) -> Page:
+    return explanation.page
+
+
+@depth_guarded
+def explain(subject: Model | Distribution, query: Any = None, given: Any = None) -> Explanation:
+    """`explain(model, query)` for a probability; `explain(posterior)` for an RSA listener."""
+    if isinstance(subject, Model) and query is not None:
+        return Explanation(_probability(subject, query, given))
+    if isinstance(subject, Posterior):
+        return Explanation(_preference(subject))
+    hint = (
+        "write explain(model, query), or explain(rsa.listener(utterance)) before taking a marginal"
+    )
+    raise ExactError(f"cannot explain this {type(subject).__name__}", hint)
+
+
+def _cells(value: Number) -> list[Any]:
+    return [decimal_text(value), result(value)]
+
+
+def _probability(model: Model, query: Any, given: Any) -> Page:
+    question = model.question(query, given)
+    blocks: list[Any] = [[[quoted(question, 150)[1:-1], "=", *_cells(model.weight(question))]]]
+    if note := model.why_zero(query):
+        return Page([*blocks, note])
+    work = model.work()
+    circuit = work.grounder.circuit
+    try:
+        asked, condition = (circuit.all_of(map(work.grounder.event, side)) for side in question)
+    except UndefinedError:
+        return Page([*blocks, "The cases depend on the threshold; give it a value to see one."])
+    if question.given:
+        both = circuit.all_of([asked, condition])
+        blocks += [
+            "It is the probability of both,",
+            list(_event_rows(work, both)),
+            "over that of the condition,",
+        ]
+    return Page([*blocks, list(_event_rows(work, condition if question.given else asked))])
+
+
+def _event_rows(work: Work, event: Event, depth: int = 0) -> Iterator[list[Any]]:
+    circuit, cells = work.grounder.circuit, _cells(work.weigher.weight(event))
+    node, parts = circuit.nodes[abs(event)], list(circuit.parts[abs(event)])
+    if abs(event) == TRUE:
+        text = (
+            "the certain judgements settle it"
+            if event > 0
+            else "no listed judgements can make it true"
+        )
+    elif isinstance(node, Leaf):
+        table = node.variable.tables[node.position]
+        text = (
+            f"{'not ' * (event < 0)}{quoted(heading(table.key), 80)[1:-1]}{lines_of(*table.rows)}"
+        )
+        text += ", given what it entails" * (table.key in work.grounder.network.entailed)
+        if table.parents:
+            text += (
+                ", which depends on "
+                f"{conditions_text(tuple((key, True) for key in table.parents[:3]))}"
+            )
+    elif isinstance(node, Count):
+        text = (
+            f"the count over {len(node.pairs)} individuals {'fits' if event > 0 else 'fails'}, from"
+        )
+    else:
+        # Not all of them is at least one of their failings.
+        parts = parts if event > 0 else [-part for part in parts]
+        kind = "independent" if work.weigher.are_independent(event) else "which share judgements"
+        text = f"{'all' if event > 0 else 'at least one'} of these {len(parts)}, {kind}"
+    yield [Indented(depth, text), *cells]
+    shown = parts[:_MOST_PARTS] if depth < _MOST_LEVELS else []
+    for part in shown:
+        yield from _event_rows(work, part, depth + 1)
+    if len(parts) > len(shown):
+        yield [Indented(depth + 1, "..."), "", ""]
+
+
+def _short(value: Number) -> Any:
+    return decimal_text(value) or result(value)
+
+
+def _preference(posterior: Posterior) -> Page:
+    worlds, reasons = posterior.marginal("world"), posterior.reasons()
+    hidden = posterior.names[1:] if posterior.size <= 5000 and not worlds.free_symbols else ()
+    order = (
+        list(worlds)
+        if worlds.free_symbols
+        else sorted(worlds, key=worlds.digits().__getitem__, reverse=True)
+    )
+    rows: list[list[Any]] = [
+        [
+            "world",
+            "prior",
+            "speaker says it",
+            "posterior",
+            f"likeliest {', '.join(hidden)}" * bool(hidden),
+        ]
+    ]
+    for world in order[:MOST_ROWS]:
+        note = ""
+        if hidden and worlds.number(world) != 0:
+            inner = posterior.given(world=world).marginal(*hidden)
+            best = inner.modes()[0]
+            names = ", ".join(map(label, best if len(hidden) > 1 else [best]))
+            note = f"{names} ({decimal_text(inner.number(best))})"
+        rows.append(
+            [label(world), *map(_short, reasons[world]), _short(worlds.number(world)), note]
+        )
+    heading_text = (
+        f"After {quoted(label(posterior.utterance))}, each posterior is in proportion to the prior"
+    )
+    return Page([heading_text, "times the chance that the speaker says this in that world.", rows])

@@ -1,0 +1,262 @@
+"""What each object shows, whatever the medium: a page of lines and tables."""
+
+from __future__ import annotations
+
+import functools
+import itertools
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+import sympy as sp
+from flint import fmpq
+
+from exact.algebra.boundary import result, to_sympy
+from exact.algebra.distribution import Distribution
+from exact.algebra.formula import Formula, Number, factors_of, product, raised, split_content
+from exact.algebra.signs import decimals
+from exact.algebra.tidying import tidied
+from exact.display.labels import label
+from exact.errors import UndefinedError
+from exact.fragment.language import Fragment
+from exact.fragment.trees import Reading, Readings, Tree
+from exact.learning.classifier import BayesClassifier
+from exact.learning.history import History
+from exact.pragmatics.interpretation import Interpretation
+from exact.probability.judgements import Proposition
+from exact.probability.model import Model
+from exact.rsa.contexts import ContextPrior
+from exact.rsa.listeners import Posterior
+from exact.rsa.model import RSA
+from exact.ttr.printing import Rows, Word, layout
+from exact.ttr.reduction import Derivation
+from exact.ttr.terms import Term
+
+MOST_ROWS = 30
+
+
+class Bar(NamedTuple):
+    share: float  # for drawing only
+
+
+class Indented(NamedTuple):
+    depth: int
+    text: str
+
+
+class Inline(NamedTuple):
+    """A term on one line, without tables."""
+
+    term: Term
+
+
+class Whole(NamedTuple):
+    """A formula that gets as many lines as it needs."""
+
+    expr: sp.Expr
+
+
+class Page(NamedTuple):
+    """Each block is a line of text, or a table: a list of rows of cells."""
+
+    blocks: list[str | list[list[Any]]]
+
+
+def decimal_text(value: Number) -> str:
+    """Four places; or two significant digits for what would otherwise look like 0."""
+    try:
+        (number,) = decimals([value], 20)
+    except UndefinedError:
+        return ""
+    return f"{number:.1e}" if number and not 5e-5 <= abs(number) < 1e9 else f"{number:.4f}"
+
+
+def probability_cells(value: Number) -> list[Any]:
+    text = decimal_text(value) if isinstance(value, fmpq) or value.constant else ""
+    return [Bar(float(text)) if text else "", text, result(value)]
+
+
+def _more(total: int, shown: int, what: str) -> list[str]:
+    return [f"... and {total - shown:,} more {what}"] if total > shown else []
+
+
+@functools.singledispatch
+def page(value: object) -> Page:
+    return value if isinstance(value, Page) else Page([[[value]]])
+
+
+@page.register
+def _derivation(steps: Derivation) -> Page:
+    rows = [["→β" if number else "", term] for number, term in enumerate(steps)]
+    return Page(
+        [rows if len(rows) <= MOST_ROWS else [*rows[: MOST_ROWS - 1], ["...", ""], rows[-1]]]
+    )
+
+
+def _tree_rows(root: Tree) -> Iterator[list[Any]]:
+    stack: list[tuple[Tree | str, int]] = [(root, 0)]
+    while stack:
+        tree, depth = stack.pop()
+        if isinstance(tree, str):
+            yield [Indented(depth, f'"{tree}"'), ""]
+            continue
+        names, meaning = [tree.category], tree.meaning
+        while (
+            len(tree.children) == 1
+            and isinstance(only := tree.children[0], Tree)
+            and only.term == tree.term
+        ):
+            tree = only
+            names.append(tree.category)
+        is_word = all(isinstance(child, str) for child in tree.children)
+        yield [Indented(depth, " ".join(names) + f' "{tree.words}"' * is_word), Inline(meaning)]
+        stack += [] if is_word else [(child, depth + 1) for child in reversed(tree.children)]
+
+
+@page.register
+def _tree(tree: Tree) -> Page:
+    rows = list(itertools.islice(_tree_rows(tree), 2 * MOST_ROWS + 1))
+    return Page([rows[: 2 * MOST_ROWS], *["..."] * (len(rows) > 2 * MOST_ROWS)])
+
+
+@page.register
+def _reading(reading: Reading) -> Page:
+    return Page([reading.tree.bracketed(), [[reading.type]]])
+
+
+@page.register
+def _readings(readings: Readings) -> Page:
+    rows = [[str(number), reading.tree.bracketed()] for number, reading in enumerate(readings[:10])]
+    heading = f"{readings.size:,} reading{'s' * (readings.size > 1)}"
+    return Page([heading, rows, *_more(readings.size, len(rows), "readings")])
+
+
+@page.register
+def _fragment(fragment: Fragment) -> Page:
+    rows = [
+        [name, ", ".join(words[:12]) + ", ..." * (len(words) > 12)]
+        for name, words in fragment.words.items()
+    ]
+    return Page(["A fragment with these words:", rows])
+
+
+@page.register
+def _proposition(proposition: Proposition) -> Page:
+    rows = [
+        ([Word("sit")], "=", layout(proposition.sit)),
+        ([Word("sit-type")], "=", layout(proposition.sit_type)),
+    ]
+    if proposition.prob is not None:
+        rows.append(([Word("prob")], "=", [proposition.prob]))
+    return Page([[[Rows(rows)]]])  # type: ignore[arg-type]
+
+
+@page.register
+def _interpretation(function: Interpretation) -> Page:
+    kind = "probabilities" if function.situation is None else "propositions"
+    return Page([f"A function to {kind}, from", [[function.term]]])
+
+
+@page.register
+def _model(model: Model) -> Page:
+    lines = list(itertools.islice(model.lines(), MOST_ROWS + 1))
+    shown = [line if len(line) <= 200 else line[:200] + " ..." for line in lines[:MOST_ROWS]]
+    return Page([*(shown or ["An empty model"]), *["..."] * (len(lines) > MOST_ROWS)])
+
+
+@page.register
+def _history(history: History) -> Page:
+    rows = [[Inline(row.sit), Inline(row.sit_type), row.prob] for row in history[:MOST_ROWS]]
+    heading = f"A history of {len(history):,} judgements about {history.total()} situations"
+    return Page([heading, rows, *_more(len(history), len(rows), "judgements")])
+
+
+@page.register
+def _classifier(classifier: BayesClassifier) -> Page:
+    groups = (getattr(item, "conclusions", item) for item in classifier.evidence)
+    rows = [
+        ["conclusions", _joined(classifier.conclusions)],
+        ["evidence", _joined([" / ".join(map(str, g)) for g in groups])],
+    ]
+    return Page([f"A Bayes classifier over {len(classifier.history):,} judgements", rows])
+
+
+def _joined(values: Sequence[Any]) -> str:
+    return ", ".join(map(label, values[:13])) + f", ... ({len(values):,} in all)" * (
+        len(values) > 13
+    )
+
+
+@page.register
+def _rsa(model: RSA) -> Page:
+    rows = [["worlds", _joined(model.worlds)], ["utterances", _joined(model.utterances)]]
+    rows += [["context sets", f"{len(model.contexts):,}"]] if model.contexts else []
+    rows += [[f"latent {name}", role] for name, role in model.latents.items()]
+    return Page(["An RSA model", rows])
+
+
+@page.register
+def _contexts(prior: ContextPrior) -> Page:
+    masks = list(prior.weights)
+    if len(masks) > MOST_ROWS and all(
+        isinstance(weight, fmpq) for weight in prior.weights.values()
+    ):
+        masks.sort(key=prior.weights.__getitem__, reverse=True)  # type: ignore[arg-type]
+    rows = [
+        [label(prior.as_set(mask)), *probability_cells(prior.weights[mask])]
+        for mask in masks[:MOST_ROWS]
+    ]
+    return Page([rows, *_more(len(masks), len(rows), "context sets")])
+
+
+def _common_denominator(numbers: list[Number]) -> Number:
+    shared: set[tuple[Formula, int]] | None = None
+    for number in (number for number in numbers if number != 0):
+        factors = (
+            factors_of(split_content(number)[1]).items() if isinstance(number, Formula) else ()
+        )
+        below = {(factor, count) for factor, count in factors if count < 0 and factor.size > 40}
+        shared = below if shared is None else shared & below
+    return product(raised(factor, -count) for factor, count in shared or ())
+
+
+@page.register
+def _distribution(distribution: Distribution) -> Page:
+    names = distribution.names
+    if (
+        isinstance(distribution, Posterior)
+        and len(names) > 1
+        and (distribution.size > 5000 or distribution.marginal("world").free_symbols)
+    ):
+        heading = f"A joint distribution over {', '.join(names)}. Its marginal over worlds:"
+        return Page([heading, *page(distribution.marginal("world")).blocks])
+    numbers, notes = distribution.numbers, []
+    if len(numbers) > MOST_ROWS:
+        if not distribution.free_symbols:
+            sizes = distribution.digits(6)
+            numbers = {
+                value: numbers[value]
+                for value in sorted(numbers, key=sizes.__getitem__, reverse=True)
+                if sizes[value]
+            }
+        numbers = dict(itertools.islice(numbers.items(), MOST_ROWS // 2))
+        notes = _more(
+            len(distribution),
+            len(numbers),
+            "values" if distribution.free_symbols else "values, none likelier",
+        )
+    labels = [list(map(label, value if len(names) > 1 else [value])) for value in numbers]
+    below = _common_denominator(list(numbers.values())) if distribution.free_symbols else 1
+    if below != 1:
+        rows = [
+            [*parts, Whole(to_sympy(tidied(number * below)))]
+            for parts, number in zip(labels, numbers.values())
+        ]
+        return Page(
+            [
+                "Each probability is its weight over the sum of all the weights.",
+                [[*names, "weight"], *rows],
+                *notes,
+            ]
+        )
+    rows = [[*parts, *probability_cells(number)] for parts, number in zip(labels, numbers.values())]
+    return Page([[[*names, "", "", ""], *rows], *notes])

@@ -1,0 +1,89 @@
+"""Plots. They need the `plot` extra, and only the drawing uses floats."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import sympy as sp
+
+from exact.algebra.distribution import Distribution
+from exact.display.labels import label
+from exact.errors import ExactError
+from exact.extras import optional
+
+_COLOUR = "#33658a"
+
+
+def _axes(axes: Any, width: float, height: float) -> Any:
+    if axes is not None:
+        return axes
+    return optional("matplotlib.pyplot", "plot").subplots(
+        figsize=(width, height), layout="constrained"
+    )[1]
+
+
+def _text(value: object) -> str:
+    return label(value).replace("$", r"\$")  # matplotlib would read $...$ as a formula
+
+
+def plot_distribution(distribution: Distribution, axes: Any = None) -> Any:
+    """Bars for one variable; for a joint distribution, a grid of its first two."""
+    if len(distribution.names) > 1:
+        return _grid(distribution.marginal(*distribution.names[:2]), axes)
+    heights = [float(digits) for digits in distribution.digits(6).values()]
+    axes = _axes(axes, 5, min(20, 1 + 0.4 * len(heights)))
+    bars = axes.barh(range(len(heights)), heights, color=_COLOUR)
+    axes.bar_label(bars, fmt="%.3f", padding=3)
+    axes.set_yticks(range(len(heights)), [_text(value) for value in distribution])
+    axes.set(xlim=(0, 1.15), ylim=(len(heights) - 0.5, -0.5), xticks=[0, 0.25, 0.5, 0.75, 1])
+    axes.set(xlabel="probability", ylabel=_text(distribution.names[0]))
+    axes.spines[["top", "right"]].set_visible(False)
+    return axes
+
+
+def _grid(joint: Distribution, axes: Any) -> Any:
+    digits = joint.digits(6)
+    rows, columns = (list(dict.fromkeys(value[at] for value in joint)) for at in (0, 1))
+    cells = [[float(digits.get((row, column), 0)) for column in columns] for row in rows]
+    axes = _axes(axes, min(24, 2 + 0.55 * len(columns)), min(20, 1.8 + 0.45 * len(rows)))
+    axes.imshow(cells, cmap="Blues", vmin=0, aspect="auto")
+    top = max(map(max, cells))
+    for y, row in enumerate(cells if len(digits) <= 400 else []):
+        for x, cell in enumerate(row):
+            text = "" if not cell else f"{cell:.3f}".lstrip("0") if cell >= 0.0005 else "<.001"
+            axes.text(
+                x,
+                y,
+                text,
+                ha="center",
+                va="center",
+                fontsize=8,
+                color="white" if cell > 0.6 * top else "black",
+            )
+    axes.set_xticks(range(len(columns)), map(_text, columns), rotation=45, ha="right")
+    axes.set_yticks(range(len(rows)), map(_text, rows))
+    axes.set(ylabel=_text(joint.names[0]), xlabel=_text(joint.names[1]))
+    return axes
+
+
+def plot_against(
+    distribution: Distribution, symbol: sp.Symbol | str, low: float, high: float, axes: Any = None
+) -> Any:
+    """One curve for each value, as a symbol goes from `low` to `high`."""
+    numpy = optional("numpy", "plot")
+    from exact.floats import vectorise
+
+    if len(distribution.names) > 1:
+        raise ExactError(
+            "this distribution is joint", f"plot its .marginal('{distribution.names[0]}')"
+        )
+    grid = numpy.linspace(float(low), float(high), 400)
+    curves = vectorise(distribution, symbol)(grid)
+    axes = _axes(axes, 6, 3.6)
+    lines = [axes.plot(grid, curve)[0] for curve in curves.values()]
+    axes.legend(
+        lines, [_text(value) for value in curves], title=_text(distribution.names[0]), frameon=False
+    )
+    axes.set(xlabel=_text(symbol), ylabel="probability", ylim=(-0.02, 1.02))
+    axes.spines[["top", "right"]].set_visible(False)
+    return axes

@@ -1,0 +1,298 @@
+"""Floats, for plotting and fitting: the one place where they are wanted. It needs the `fit` extra.
+
+Large formulas are evaluated through their logarithms, so that 2**α neither overflows nor vanishes.
+"""
+
+from __future__ import annotations
+
+import functools
+import itertools
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import sympy as sp
+from flint import fmpq
+
+from exact.algebra.balls import enclosures
+from exact.algebra.boundary import to_number
+from exact.algebra.distribution import Distribution
+from exact.algebra.formula import (
+    Atom,
+    Formula,
+    Log,
+    Number,
+    Power,
+    Product,
+    Sum,
+    inside_out,
+    symbols_in,
+)
+from exact.algebra.substitution import by_symbol
+from exact.algebra.tidying import tidied
+from exact.errors import ExactError, ModelError, UndefinedError, quoted
+from exact.extras import optional
+
+np = optional("numpy", "fit")
+Array = Any
+
+
+class _Logarithm(NamedTuple):
+    """sign · exp(size)."""
+
+    size: Array
+    sign: Array
+
+
+def _constant(value: Number) -> _Logarithm:
+    (ball,) = enclosures([value], 256)
+    if not ball.is_finite():
+        raise UndefinedError("a constant in this formula has no value", "check it with digits()")
+    return (
+        _Logarithm(-np.inf, 1)
+        if ball.contains(0)
+        else _Logarithm(float(abs(ball).log()), 1 if ball > 0 else -1)
+    )
+
+
+def _is_plain(sign: Array) -> bool:
+    return isinstance(sign, int) and sign == 1
+
+
+class _Program:
+    """Some formulas, ready to be evaluated on arrays."""
+
+    def __init__(self, values: Sequence[Number], symbols: Sequence[sp.Symbol]) -> None:
+        self._values, self._symbols = [tidied(value) for value in values], symbols
+        self._order = [part for part in inside_out(*self._values) if not part.constant]
+        self._constant = functools.cache(_constant)
+        self._small: set[Formula] = (
+            set()
+        )  # short polynomials, which are better evaluated as they stand
+        for part in self._order:
+            is_polynomial = isinstance(part, Atom | Sum) or (
+                isinstance(part, Product) and all(0 < n < 5 for n in part.factors.values())
+            )
+            if is_polynomial and part.size < 30 and self._small.issuperset(part.parts):
+                self._small.add(part)
+
+    def logarithms(self, arrays: Sequence[Array]) -> list[_Logarithm]:
+        plain: dict[Formula, Array] = {}
+        logs: dict[Formula, _Logarithm] = {}
+
+        def log(value: Number) -> _Logarithm:
+            if isinstance(value, fmpq) or value.constant:
+                return self._constant(value)
+            if value not in logs:
+                array = plain[value]
+                logs[value] = _Logarithm(
+                    np.log(np.abs(array)), 1 if np.all(array >= 0) else np.sign(array)
+                )
+            return logs[value]
+
+        def linear(value: Number) -> Array:
+            return (
+                plain[value]
+                if isinstance(value, Formula) and value in plain
+                else _linear(log(value))
+            )
+
+        for part in self._order:
+            match part:
+                case Atom() if part.expr.is_Symbol:
+                    plain[part] = arrays[self._symbols.index(part.expr)]
+                case Atom():
+                    plain[part] = sp.lambdify(self._symbols, part.expr, "numpy", dummify=True)(
+                        *arrays
+                    )
+                case Sum() if part in self._small:
+                    plain[part] = sum(
+                        (plain[term] * float(by) for term, by in part.terms.items()),
+                        float(part.offset),
+                    )
+                case Product() if part in self._small:
+                    plain[part] = functools.reduce(
+                        np.multiply, (plain[f] ** n for f, n in part.factors.items())
+                    )
+                case Sum():
+                    terms = [
+                        _times([(log(term), 1), (log(by), 1)]) for term, by in part.terms.items()
+                    ]
+                    logs[part] = _added(terms + [log(part.offset)] * (part.offset != 0))
+                case Product():
+                    logs[part] = _times(
+                        [(log(factor), count) for factor, count in part.factors.items()]
+                    )
+                case Power():
+                    logs[part] = _power(log(part.base), linear(part.exponent))
+                case Log():
+                    size, sign = log(part.argument)
+                    plain[part] = np.where(sign < 0, np.nan, size)
+        return [log(value) for value in self._values]
+
+
+def _linear(value: _Logarithm) -> Array:
+    return np.exp(value.size) * value.sign
+
+
+def _times(factors: list[tuple[_Logarithm, int]]) -> _Logarithm:
+    size = functools.reduce(
+        np.add, (part.size if count == 1 else part.size * count for part, count in factors)
+    )
+    return _Logarithm(
+        size,
+        functools.reduce(
+            lambda a, b: a * b, (part.sign for part, count in factors if count % 2), 1
+        ),
+    )
+
+
+def _power(base: _Logarithm, exponent: Array) -> _Logarithm:
+    size = base.size * exponent
+    if np.ndim(base.size) or not np.isfinite(base.size) or not _is_plain(base.sign):
+        size = np.where(base.sign < 0, np.nan, np.where(np.isneginf(base.size), -np.inf, size))
+    return _Logarithm(size, 1)
+
+
+def _added(terms: list[_Logarithm]) -> _Logarithm:
+    if len(terms) == 1:
+        return terms[0]
+    top = functools.reduce(np.maximum, (term.size for term in terms), -1e300)
+    # Below exp(-700) a term adds nothing, and numpy is slow to underflow.
+    shares = ((np.exp(np.maximum(size - top, -700.0)), sign) for size, sign in terms)
+    whole = functools.reduce(
+        np.add, (share if _is_plain(sign) else share * sign for share, sign in shares)
+    )
+    if all(_is_plain(term.sign) for term in terms):
+        return _Logarithm(top + np.log(whole), 1)
+    return _Logarithm(top + np.log(np.abs(whole)), np.sign(whole))
+
+
+def _ordered(values: Sequence[Number], wanted: Sequence[sp.Symbol | str]) -> list[sp.Symbol]:
+    present = {str(symbol): symbol for symbol in symbols_in(*values)}
+    names = [str(symbol) for symbol in wanted] or list(present)
+    if missing := [name for name in present if name not in names]:
+        raise ExactError(
+            f"the symbol {quoted(missing[0])} has no value", "list it, or substitute a value first"
+        )
+    return [present.get(name, sp.Symbol(name)) for name in names]
+
+
+def vectorise(value: Any, *symbols: sp.Symbol | str) -> Callable[..., Any]:
+    """A numpy function of the symbols, in the order given (or else by name).
+
+    For a distribution it returns a dict from each value to its array.
+    """
+    numbers = value.numbers if isinstance(value, Distribution) else {None: to_number(value)}
+    order = _ordered(list(numbers.values()), symbols)
+    program = _Program(list(numbers.values()), order)
+
+    def function(*values: Any, **by_name: Any) -> Any:
+        given = {**dict(zip(map(str, order), values)), **by_name}
+        if len(values) + len(by_name) != len(order) or given.keys() != set(map(str, order)):
+            raise ExactError(
+                "the arguments do not match the symbols", f"pass {', '.join(map(str, order))}"
+            )
+        arrays = [np.asarray(given[str(symbol)], dtype=float) for symbol in order]
+        zeros = np.zeros(np.broadcast_shapes(*(array.shape for array in arrays)))
+        with np.errstate(all="ignore"):
+            results = [_linear(part) + zeros for part in program.logarithms(arrays)]
+        if any(np.isnan(result).any() for result in results):
+            raise UndefinedError(
+                "the formula is undefined at some of these values", "keep each within its range"
+            )
+        return dict(zip(numbers, results)) if isinstance(value, Distribution) else results[0]
+
+    return function
+
+
+@dataclass(frozen=True)
+class Fit:
+    """Maximum-likelihood `values` for the symbols, as floats."""
+
+    values: dict[sp.Symbol, float]
+    log_likelihood: float
+
+    def __getitem__(self, symbol: sp.Symbol | str) -> float:
+        return {str(known): value for known, value in self.values.items()}[str(symbol)]
+
+
+def _bounds(symbol: sp.Symbol, distributions: list[Distribution]) -> tuple[float, float]:
+    """The range that the symbol's assumptions and the models' side conditions allow."""
+    low, high = 0.0 if symbol.is_nonnegative else -np.inf, np.inf
+    for smaller, larger in (
+        condition.args for part in distributions for condition in part.conditions
+    ):
+        if larger == symbol and smaller.is_Rational:
+            low = max(low, float(smaller))
+        if smaller == symbol and larger.is_Rational:
+            high = min(high, float(larger))
+    return low, high
+
+
+def _starts(low: float, high: float) -> list[float]:
+    if np.isfinite(low) and np.isfinite(high):
+        return [low + (high - low) * share for share in (0.5, 0.15, 0.85)]
+    return [low + step if np.isfinite(low) else min(high, 4.0) - step for step in (3.0, 0.5, 12.0)]
+
+
+def fit(
+    data: Any, counts: Mapping[Any, float] | None = None, bounds: Mapping[Any, Any] | None = None
+) -> Fit:
+    """Fit the symbols of a distribution to observed `counts`; or pass a list of such pairs.
+
+    `bounds` maps a symbol to (low, high). Otherwise its side conditions bound it.
+    """
+    minimize = optional("scipy.optimize", "fit").minimize
+    pairs: list[Any] = [(data, counts)] if isinstance(data, Distribution) else list(data)
+    numbers, tallies = [], []
+    for distribution, observed in pairs:
+        if not isinstance(distribution, Distribution) or not hasattr(observed, "items"):
+            raise ExactError(
+                "fit needs a distribution and its counts", "pass fit(distribution, {value: count})"
+            )
+        for value, times in observed.items():
+            if not 0 <= times < np.inf:
+                raise ModelError(
+                    f"the count of {quoted(value)} is {quoted(times)}", "give 0 or more"
+                )
+            if times and distribution[value] == 0:
+                raise ModelError(
+                    f"{quoted(value)} was observed, but the model rules it out",
+                    "add noise to the model",
+                )
+            numbers += [distribution.number(value)] * bool(times)
+            tallies += [float(times)] * bool(times)
+    if not (symbols := symbols_in(*numbers)):
+        raise ModelError(
+            "the counts depend on no symbol, so there is nothing to fit",
+            "make a parameter a symbol",
+        )
+    program, given = _Program(numbers, symbols), by_symbol(bounds or {}, symbols)
+    ranges = [_bounds(symbol, [pair[0] for pair in pairs]) for symbol in symbols]
+    for at, symbol in enumerate(symbols):
+        ranges[at] = tuple(
+            own if end is None else float(end)
+            for own, end in zip(ranges[at], given.get(symbol, (None, None)))
+        )  # type: ignore[assignment]
+
+    def loss(point: Array) -> float:
+        with np.errstate(all="ignore"):
+            mean = -np.dot(tallies, [part.size for part in program.logarithms(list(point))]) / sum(
+                tallies
+            )
+        return float(mean) if mean < 1e6 else 1e6
+
+    grid = itertools.islice(itertools.product(*itertools.starmap(_starts, ranges)), 243)
+    inner = [(low + 1e-12, high - 1e-12) for low, high in ranges]
+    options = {"ftol": 1e-15, "gtol": 1e-10}
+    runs = [
+        minimize(loss, start, method="L-BFGS-B", jac="3-point", bounds=inner, options=options)
+        for start in sorted(grid, key=loss)[:3]
+    ]
+    best = min(runs, key=lambda run: run.fun)
+    if best.fun >= 1e6:
+        raise UndefinedError(
+            "no value within the bounds makes the counts possible", "widen the bounds"
+        )
+    return Fit(dict(zip(symbols, map(float, best.x))), -float(best.fun) * sum(tallies))
