@@ -185,9 +185,7 @@ def bayes_rule(history: History, conclusion: TermLike, evidence: Iterable[TermLi
     )
 
 
-def posterior(
-    history: History, conclusion: TermLike, evidence: Mapping[TermLike, object]
-) -> sp.Expr:
+def posterior(history: History, conclusion: TermLike, evidence: Mapping[Any, object]) -> sp.Expr:
     """C11: the rule for one combination of evidence, times its probability. Repair: sum
     over all.
     """

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import functools
 import numbers
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from decimal import Decimal
 from typing import Any
 
@@ -63,6 +64,17 @@ def to_number(value: object) -> Number:
     raise ExactError(
         f"{quoted(value)} is not a number", "pass a number, a string such as '2/5', or a symbol"
     )
+
+
+def same_number(value: object, options: Iterable[Any]) -> Any:
+    """The option that is this number in another form, as 19/20 is 0.95; or else the value."""
+    if isinstance(value, numbers.Number):
+        for option in options:
+            if isinstance(option, numbers.Number):
+                with suppress(ExactError):
+                    if to_number(option) == to_number(value):
+                        return option
+    return value
 
 
 def is_infinity(value: object) -> bool:

@@ -12,7 +12,7 @@ from typing import Any
 import sympy as sp
 from flint import fmpq
 
-from exact.algebra.boundary import all_to_sympy, result, to_number, to_sympy
+from exact.algebra.boundary import all_to_sympy, result, same_number, to_number, to_sympy
 from exact.algebra.formula import Number, symbols_in, total
 from exact.algebra.outcomes import outcome
 from exact.algebra.powers import LOG_ZERO, log
@@ -135,7 +135,8 @@ class Distribution(Shown, Mapping[Any, sp.Expr]):
     def _key(self, value: Any) -> Any:
         if isinstance(value, Hashable) and value in self.numbers:
             return value
-        if self._respell and (spelling := self._respell(value)) in self.numbers:
+        spelling = self._respell(value) if self._respell else same_number(value, self.numbers)
+        if isinstance(spelling, Hashable) and spelling in self.numbers:
             return spelling
         hint = near_matches(value, list(self.numbers)[:1000])
         if len(self._names) > 1:

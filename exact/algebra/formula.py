@@ -25,6 +25,7 @@ Kind = TypeVar("Kind", bound="Formula")
 ZERO, ONE = fmpq(0), fmpq(1)
 _interned: WeakValueDictionary[object, Any] = WeakValueDictionary()
 _serials = itertools.count()
+_LONG_SUM = 32
 
 
 class Formula:
@@ -169,9 +170,14 @@ def scaled(value: Formula, factor: fmpq) -> Number:
         return ZERO
     if factor == 1:
         return value
-    if isinstance(value, Sum):
-        return _sum(value.offset * factor, {term: by * factor for term, by in value.terms.items()})
+    # Multiplying a long sum out at each step would make a recurrence quadratic.
+    if isinstance(value, Sum) and len(value.terms) <= _LONG_SUM:
+        return _multiplied_out(value, factor)
     return _sum(ZERO, {value: factor})
+
+
+def _multiplied_out(value: Sum, factor: fmpq) -> Number:
+    return _sum(value.offset * factor, {term: by * factor for term, by in value.terms.items()})
 
 
 def total(values: Iterable[Number | int]) -> Number:
@@ -198,13 +204,14 @@ def split_content(value: Formula) -> tuple[fmpq, Formula]:
         return ONE, value
     if len(value.terms) == 1 and not value.offset:
         ((term, coefficient),) = value.terms.items()
-        return coefficient, term
+        inner, primitive = split_content(term)
+        return coefficient * inner, primitive
     content = abs(value.offset)
     for coefficient in value.terms.values():
         content = content.gcd(coefficient)
-    primitive = scaled(value, 1 / content)
-    assert isinstance(primitive, Formula)
-    return content, primitive
+    reduced = value if content == 1 else _multiplied_out(value, 1 / content)
+    assert isinstance(reduced, Formula)
+    return content, reduced
 
 
 def factors_of(value: Formula) -> dict[Formula, int]:

@@ -105,7 +105,7 @@ class _Reader:
                 raise ParseError("a comma here could be a decimal comma or a separator", hint)
             return _call(parts[0], values)
         except ExactError as error:
-            raise error.at(self.place.moved(start_of(node))) from None
+            raise error.at(error.place or self.place.moved(start_of(node))) from None
 
     def _leaf(self, kind: str, text: str) -> Number:
         if kind == "symbol":

@@ -7,7 +7,7 @@ from typing import Any
 
 import sympy as sp
 
-from exact.algebra.boundary import from_sympy
+from exact.algebra.boundary import from_sympy, to_sympy
 from exact.algebra.proof.claims import Monotone
 from exact.algebra.proof.roots import Threshold
 from exact.algebra.proof.steps import (
@@ -26,6 +26,7 @@ from exact.algebra.proof.steps import (
 from exact.algebra.proof.verdict import Verdict
 from exact.algebra.signs import decimals
 from exact.algebra.substitution import substituted
+from exact.display.labels import symbol_label
 from exact.display.pages import Page, page
 from exact.errors import ExactError
 
@@ -40,7 +41,7 @@ _REASONS = {
     Taylor: "Taylor bounds keep it from 0 on {count} intervals",
     Enclosure: "ball arithmetic keeps it from 0",
     Slope: "where it is 0 at an end, its derivative takes it the right way",
-    Evident: "terms and factors have evident signs",
+    Evident: "the signs of terms and factors settle the rest",
 }
 
 
@@ -48,7 +49,8 @@ def _claim_row(claim: Any) -> list[Any]:
     if isinstance(claim, Monotone):
         return [claim.expr, f"never {'falls' if claim.rising else 'rises'} with", claim.symbol]
     if isinstance(claim, sp.Rel):
-        return [claim.lhs, _SIGNS.get(claim.rel_op, claim.rel_op), claim.rhs]
+        left, right = (to_sympy(from_sympy(side)) if side.is_Float else side for side in claim.args)
+        return [left, _SIGNS.get(claim.rel_op, claim.rel_op), right]
     return [str(claim), "", ""]
 
 
@@ -72,7 +74,10 @@ def _sides_at(claim: Any, point: dict[sp.Symbol, sp.Expr]) -> list[str]:
 
 @page.register
 def _verdict(verdict: Verdict) -> Page:
-    ranges = [f"{symbol} {_range_text(interval)}" for symbol, interval in verdict.region.items()]
+    ranges = [
+        f"{symbol_label(symbol)} {_range_text(interval)}"
+        for symbol, interval in verdict.region.items()
+    ]
     scope = f" for all {', '.join(ranges[:6])}{', ...' * (len(ranges) > 6)}" if ranges else ""
     blocks: list[Any] = [
         f"{verdict.status.capitalize()}:",
@@ -89,6 +94,9 @@ def _verdict(verdict: Verdict) -> Page:
     if verdict.certificate:
         used = Counter(type(step) for top in verdict.certificate.steps for step in all_steps(top))
         reasons = [text.format(count=used[kind]) for kind, text in _REASONS.items() if used[kind]]
+        reasons = (
+            ["the signs of its terms and factors settle it"] if set(used) == {Evident} else reasons
+        )
         blocks += [
             "The checked certificate, which covers every denominator too, shows that",
             *(f"  - {text}" for text in reasons),
@@ -105,4 +113,4 @@ def _threshold(threshold: Threshold) -> Page:
     below, above = (
         "true" if truth else "false" for truth in (threshold.holds_below, threshold.holds_above)
     )
-    return Page([f"{threshold.symbol} {place}: {below} below, {above} above"])
+    return Page([f"{symbol_label(threshold.symbol)} {place}: {below} below, {above} above"])

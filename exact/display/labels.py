@@ -6,6 +6,12 @@ from exact.errors import quoted
 from exact.probability.model import Model
 from exact.rsa.contexts import ContextSet
 
+GREEK = {"alpha": "α", "beta": "β", "epsilon": "ε", "phi": "φ", "theta": "θ"}
+
+
+def symbol_label(symbol: object) -> str:
+    return GREEK.get(str(symbol), str(symbol))
+
 
 def label(value: object, width: int = 60) -> str:
     if isinstance(value, ContextSet):

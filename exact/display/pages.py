@@ -12,7 +12,15 @@ from flint import fmpq
 
 from exact.algebra.boundary import result, to_sympy
 from exact.algebra.distribution import Distribution
-from exact.algebra.formula import Formula, Number, factors_of, product, raised, split_content
+from exact.algebra.formula import (
+    Formula,
+    Number,
+    factors_of,
+    product,
+    raised,
+    split_content,
+    symbols_in,
+)
 from exact.algebra.signs import decimals
 from exact.algebra.tidying import tidied
 from exact.display.labels import label
@@ -70,9 +78,10 @@ def decimal_text(value: Number) -> str:
     return f"{number:.1e}" if number and not 5e-5 <= abs(number) < 1e9 else f"{number:.4f}"
 
 
-def probability_cells(value: Number) -> list[Any]:
-    text = decimal_text(value) if isinstance(value, fmpq) or value.constant else ""
-    return [Bar(float(text)) if text else "", text, result(value)]
+def probability_columns(values: list[Number]) -> list[list[Any]]:
+    """For each value a bar, a decimal and the exact form; with symbols, only the last."""
+    texts = [""] * len(values) if symbols_in(*values) else map(decimal_text, values)
+    return [[Bar(float(text)) if text else "", text, result(v)] for text, v in zip(texts, values)]
 
 
 def _more(total: int, shown: int, what: str) -> list[str]:
@@ -201,10 +210,8 @@ def _contexts(prior: ContextPrior) -> Page:
         isinstance(weight, fmpq) for weight in prior.weights.values()
     ):
         masks.sort(key=prior.weights.__getitem__, reverse=True)  # type: ignore[arg-type]
-    rows = [
-        [label(prior.as_set(mask)), *probability_cells(prior.weights[mask])]
-        for mask in masks[:MOST_ROWS]
-    ]
+    columns = probability_columns([prior.weights[mask] for mask in masks[:MOST_ROWS]])
+    rows = [[label(prior.as_set(mask)), *cells] for mask, cells in zip(masks, columns)]
     return Page([rows, *_more(len(masks), len(rows), "context sets")])
 
 
@@ -258,5 +265,5 @@ def _distribution(distribution: Distribution) -> Page:
                 *notes,
             ]
         )
-    rows = [[*parts, *probability_cells(number)] for parts, number in zip(labels, numbers.values())]
-    return Page([[[*names, "", "", ""], *rows], *notes])
+    columns = zip(labels, probability_columns(list(numbers.values())))
+    return Page([[[*names, "", "", ""], *([*parts, *cells] for parts, cells in columns)], *notes])

@@ -12,6 +12,7 @@ import sympy as sp
 from exact.algebra.writing import full_text
 from exact.budget import depth_guarded
 from exact.display import arguments  # noqa: F401  (registers its pages)
+from exact.display.labels import GREEK
 from exact.display.pages import Bar, Indented, Inline, Whole, page
 from exact.errors import LimitError, printable
 from exact.ttr.printing import Layout, Rows, layout, piece_text
@@ -20,7 +21,6 @@ from exact.ttr.terms import Term
 Block = list[str]  # lines, of which the middle one lines up with its neighbours
 _BAR_WIDTH, _FRACTION_DIGITS, _FORMULA_WIDTH, _PAGE_WIDTH = 20, 26, 90, 84
 _LARGE_TERM, _DEEP_TERM, _MOST_LINES, _TABLE_WIDTH = 600, 40, 12, 96
-_GREEK = {"alpha": "α", "theta": "θ", "epsilon": "ε", "phi": "φ", "beta": "β"}
 
 
 def _width(text: str) -> int:
@@ -94,7 +94,7 @@ def number_text(value: sp.Expr, width: int = _FORMULA_WIDTH) -> str:
     if is_long(value):
         names = ", ".join(sorted(map(str, value.free_symbols))[:8])
         return f"<a long formula in {names or 'constants'}>"
-    return _cut(full_text(value, _GREEK), width)
+    return _cut(full_text(value, GREEK), width)
 
 
 def _wrapped(value: sp.Expr) -> Block:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import functools
 import math
 from collections.abc import Iterator
+from contextvars import ContextVar
 from typing import Any, NamedTuple
 
 from lark import Lark, Token, UnexpectedInput
@@ -43,6 +44,17 @@ class _Terminals(Lexer):
 
     def lex(self, names: Any) -> Iterator[Token]:  # type: ignore[override]
         return (Token(name, name, start_pos=position) for position, name in enumerate(names))
+
+
+_meter: ContextVar[Meter] = ContextVar("parsing")
+
+
+class _MeteredNode(SymbolNode):
+    """Counts Lark's work, which is cubic in the length of an ambiguous sentence."""
+
+    def add_family(self, *family: Any) -> None:
+        _meter.get().spend(2)
+        super().add_family(*family)  # type: ignore[no-untyped-call]
 
 
 class SentenceParser:
@@ -107,12 +119,20 @@ class SentenceParser:
             f"{symbol}: {' | '.join(names) or 'NOTHING'}" for symbol, names in choices.items()
         ]
         lines.append(f"%declare NOTHING {' '.join(dict.fromkeys(self._terminals.values()))}")
-        return Lark(
-            "\n".join(lines), lexer=_Terminals, ambiguity="forest", start=start, priority=None
+        lark = Lark(
+            "\n".join(lines),
+            lexer=_Terminals,
+            ambiguity="forest",
+            start=start,
+            priority=None,
+            ordered_sets=False,
         )
+        lark.parser.parser.SymbolNode = _MeteredNode
+        return lark
 
     def _parse(self, terminals: tuple[str, ...], category: str) -> Forest:
         lark = self._lark(self._symbols[category], self._terminals["("] in terminals)
+        _meter.set(Meter("steps", "the work of parsing", "add brackets or split the sentence"))
         return _Packer(self._steps).pack(lark.parse(terminals))
 
     def forest(self, words: list[Word], category: str, place: Place) -> Forest:
@@ -147,7 +167,6 @@ class _Packer:
 
     def __init__(self, steps: dict[str, Step]) -> None:
         self._steps = steps
-        self._meter = Meter("steps", "the work of parsing", "add brackets or split the sentence")
         self._sequences: dict[int, list[tuple[SymbolNode, ...]]] = {}
 
     def _daughters(self, node: Any) -> list[tuple[SymbolNode, ...]]:
@@ -160,7 +179,7 @@ class _Packer:
                 for packed in node.children
                 for left in self._daughters(packed.left)
             ]
-            self._meter.spend(len(found))
+            _meter.get().spend(len(found))
             self._sequences[id(node)] = found
         return self._sequences[id(node)]
 

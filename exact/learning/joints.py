@@ -6,13 +6,12 @@ import itertools
 from collections.abc import Iterator
 from typing import NamedTuple
 
-import sympy as sp
 from flint import fmpq
 
-from exact.algebra.boundary import to_number, to_sympy
 from exact.algebra.formula import ONE, ZERO, Number, total
 from exact.algebra.ranges import SideConditions, named
 from exact.algebra.signs import is_zero
+from exact.algebra.simplex import nonnegative_solution
 from exact.algebra.tidying import tidied
 from exact.budget import require
 from exact.errors import ModelError
@@ -95,30 +94,19 @@ def _subsets(keys: list[Key]) -> Iterator[Cell]:
 
 
 def _by_linear_programming(constraints: list[Constraint], order: list[Key]) -> Joint:
-    """Any joint that fits, with as few judgements true as may be."""
-    from sympy.solvers.simplex import InfeasibleLPError, linprog
-
+    """Any joint that fits."""
     listed = "; ".join(map(str, constraints[:8]))
-    if not all(isinstance(constraint.value, fmpq) for constraint in constraints):
-        raise ModelError(f"cannot fit a model with symbols to: {listed}", "substitute values first")
-    require("combinations", 256 * 2 ** len(order), _WHAT, _INSTEAD)
-    cells = list(_subsets(order))
     equations = [*constraints, Constraint(frozenset({frozenset()}), ONE)]
-    matrix = sp.Matrix(
-        [[int(constraint.holds(cell)) for cell in cells] for constraint in equations]
-    )
-    values = sp.Matrix([to_sympy(constraint.value) for constraint in equations])
-    try:
-        _, weights = linprog(
-            [len(cell) for cell in cells], matrix.col_join(-matrix), values.col_join(-values)
-        )
-    except InfeasibleLPError:
-        weights = None
-    if weights is None or matrix * sp.Matrix(weights) != values or min(weights) < 0:
-        raise ModelError(
-            f"no model gives all of: {listed}", "these judgements contradict each other"
-        )
-    return dict(zip(cells, map(to_number, weights)))
+    values = [equation.value for equation in equations if isinstance(equation.value, fmpq)]
+    if len(values) < len(equations):
+        raise ModelError(f"cannot fit a model with symbols to: {listed}", "substitute values first")
+    require("combinations", 64 * 2 ** len(order), _WHAT, _INSTEAD)
+    cells = list(_subsets(order))
+    matrix = [[int(equation.holds(cell)) for cell in cells] for equation in equations]
+    if (weights := nonnegative_solution(matrix, values)) is None:
+        hint = "these judgements contradict each other"
+        raise ModelError(f"no model gives all of: {listed}", hint)
+    return {cell: weight for cell, weight in zip(cells, weights) if weight}
 
 
 def _conditionals(joint: Joint, key: Key, parents: Cell) -> dict[Cell, Number]:

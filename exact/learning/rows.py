@@ -106,7 +106,7 @@ class HistoryText:
         self._symbols: dict[str, Any] = {}
         self._types: dict[str, Term] = {}
         self._numbers: dict[str, Number] = {}
-        places = list(statements(text, file, continued="["))
+        places = list(statements(text, file, continued="[,"))
         for place in sorted(places, key=lambda place: place.text.lstrip()[:7].lower() != "symbol "):
             try:
                 self._read(place)

@@ -143,7 +143,7 @@ class Assembly:
         network.objects.update(
             {part: None for part in compound if isinstance(part, Record | Graph | Listing)}
         )
-        network.types = {name for name, types in signature.names.items() if types[0] is TYPE}
+        network.types = {name for name, types in signature.names.items() if types[0] == TYPE}
         network.types |= {"⊥", *signature.abbreviations}
 
     def _entailments(self, contents: Contents) -> None:

@@ -63,7 +63,7 @@ def diagram_weight(
 
 class _Builder:
     def __init__(self, region: Region, order: list[Step], room: int) -> None:
-        self._region, self._room = region, room
+        self._region = region
         leaves: dict[Step, list[Event]] = {}
         for number in region.inner:
             if isinstance(node := region.circuit.nodes[number], Leaf):
@@ -77,6 +77,7 @@ class _Builder:
             message = f"{_WHAT} passes the fixed limit of {_MAX_LEVELS:,} judgements"
             raise LimitError(message, f"{_INSTEAD}; this limit cannot be raised")
         self.levels = {number: level for level, number in enumerate(numbers)}
+        self._room = room + 16 * len(numbers)
         self._manager = manager = _manager()
         manager.add_vars(max(0, len(numbers) - manager.num_vars()))
         if manager.num_inner_nodes() > _FIRST_TRY:
@@ -92,13 +93,30 @@ class _Builder:
     def _checked(self, diagram: Diagram) -> Diagram:
         self._work += 1
         grown = self._manager.approx_num_inner_nodes() - self._start
-        if max(grown // 3, self._work) > self._room + 8 * len(self.levels):
+        if max(grown // 3, self._work) > self._room:
             raise _TooLarge
         return diagram
 
     def _conjunction(self, parts: list[Diagram]) -> Diagram:
         parts.sort(key=lambda part: part.node_level() or 0)
-        return balanced(lambda left, right: self._checked(left & right), parts)
+        return balanced(self._both, parts)
+
+    def _both(self, left: Diagram, right: Diagram) -> Diagram:
+        """oxidd cannot be stopped inside an operation, so first count the steps of a large one."""
+        if left.node_count() * right.node_count() > self._room:
+            seen, stack = {(left, right)}, [(left, right)]
+            while stack:
+                first, second = stack.pop()
+                levels = first.node_level(), second.node_level()
+                if None not in levels and first != second:
+                    firsts = first.cofactors() if levels[0] <= levels[1] else (first, first)
+                    seconds = second.cofactors() if levels[1] <= levels[0] else (second, second)
+                    stack += (new := set(zip(firsts, seconds)) - seen)
+                    seen |= new
+                if self._work + len(seen) > self._room:
+                    raise _TooLarge
+            self._work += len(seen) // 2
+        return self._checked(left & right)
 
     def diagram(self) -> Diagram:
         circuit = self._region.circuit
@@ -110,7 +128,7 @@ class _Builder:
                     list(map(self._diagram, circuit.parts[number]))
                 )
         result = self._conjunction(list(map(self._diagram, self._region.events)))
-        if result.node_count() > self._room + 8 * len(self.levels):
+        if result.node_count() > self._room:
             raise _TooLarge
         return result
 
@@ -141,7 +159,9 @@ class _Builder:
                 for reached in reachable.pop()
             }
         nobody = self._conjunction([~restrictor for restrictor, _ in pairs])
-        return nobody.ite(always if count.tally.vacuous else never, later[0])
+        if count.tally.vacuous:
+            return ~self._both(~nobody, ~later[0])
+        return self._both(~nobody, later[0])
 
 
 class _Sweep:

@@ -101,7 +101,7 @@ class ModelReader:
 
     def read(self, text: str, file: str = "") -> None:
         parsed: list[tuple[Place, Any]] = []
-        for place in statements(text, file, continued="["):
+        for place in statements(text, file, continued="[,"):
             try:
                 node = _GRADED.fullmatch(place.text) or _CERTAIN.fullmatch(place.text)
                 node = node or PARSER.parse(place, "line", LINE_HINT)

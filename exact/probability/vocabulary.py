@@ -104,7 +104,7 @@ class Vocabulary:
         kind = key[1]
         if isinstance(kind, PType) and kind.condition is None:
             return key
-        if isinstance(kind, Name) and (kind is IND or kind not in (TYPE, RECTYPE, BOTTOM)):
+        if isinstance(kind, Name) and kind not in (TYPE, RECTYPE, BOTTOM):
             return key
         raise ModelError(
             f"a model cannot set the probability of {quoted(kind)}",
@@ -192,7 +192,7 @@ class Vocabulary:
             return isinstance(kind, Name) and (kind == IND or kind.text in self.signature.names)
         arity = self.signature.arities.get(kind.predicate, ())
         return len(arity) == len(kind.arguments) and all(
-            place is IND and value in self._individuals
+            place == IND and value in self._individuals
             for place, value in zip(arity, kind.arguments)
         )
 

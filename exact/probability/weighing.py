@@ -75,7 +75,7 @@ class Weigher:
                 return found
         region = Region(self._circuit, events, self._ancestry)
         cases = Cases(region, self.weight)
-        if cases.cost <= _QUICK_STATES or (cases.is_feasible and len(region.shared) <= _FEW_SHARED):
+        if cases.is_feasible and (cases.cost <= _QUICK_STATES or len(region.shared) <= _FEW_SHARED):
             return cases.weight()
         return diagram_weight(region, self.weight, cases.weight if cases.is_feasible else None)
 

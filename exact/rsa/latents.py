@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from exact.algebra.boundary import same_number
 from exact.algebra.distribution import Weights, normalised, weights_of
 from exact.algebra.formula import ONE, Number
 from exact.algebra.ranges import SideConditions
@@ -116,7 +117,9 @@ class Latents:
             lambda: ModelError(f"{what}: every weight is zero"),
         )
 
-    def check(self, supplied: Setting, roles: Sequence[str]) -> None:
+    def checked(self, supplied: Setting, roles: Sequence[str]) -> Setting:
+        """The values that a question supplies, each as the model lists it."""
+        setting = dict(supplied)
         for name, value in supplied.items():
             if name not in self.roles:
                 raise UnknownNameError(
@@ -129,10 +132,12 @@ class Latents:
                     "leave it out",
                 )
             prior = self._priors[name]
-            if isinstance(prior, dict) and value not in list(prior):
-                raise UnknownNameError(
-                    f"the latent {name} has no value {quoted(value)}", near_matches(value, prior)
-                )
+            if isinstance(prior, dict):
+                setting[name] = same_number(value, prior)
+                if setting[name] not in list(prior):
+                    message = f"the latent {name} has no value {quoted(value)}"
+                    raise UnknownNameError(message, near_matches(value, prior))
+        return setting
 
     def depend_on_world(self, names: Sequence[str]) -> bool:
         priors = [self._priors[name] for name in names]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import itertools
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -13,12 +14,15 @@ from flint import fmpq
 from exact.algebra.asymptotics import limits_at_infinity
 from exact.algebra.distribution import Distribution, Weights, normalised
 from exact.algebra.formula import ZERO, Number, key_of, total
+from exact.algebra.long_sums import over_one_denominator
 from exact.algebra.outcomes import outcome_type
 from exact.budget import require
 from exact.errors import ExactError, UndefinedError, quoted
 from exact.rsa.latents import Setting
 from exact.rsa.speakers import Score, Speaker
 from exact.rsa.specification import UNBOUNDED, Specification, Vector
+
+Fractions = dict[int, int]  # from each denominator to its numerator
 
 
 class Contexts:
@@ -35,6 +39,13 @@ class Contexts:
         }
         self.classes = [position_of[id(weights[mask])] for mask in self.masks]
         self._holding: dict[int, list[int]] = {}
+        # Each weight is a whole multiple of a unit. Rational weights share one.
+        rational = [weight for weight in self.weights if isinstance(weight, fmpq)]
+        self.units: list[Number] = list(self.weights)
+        self.multiples = [(position, 1) for position in range(len(self.weights))]
+        if len(rational) == len(self.weights):
+            self.units = [unit := functools.reduce(fmpq.gcd, rational)]
+            self.multiples = [(0, int((weight / unit).p)) for weight in rational]
 
     def holding(self, world: int) -> list[int]:
         """For each context set, something true if the world is in it (reading Q2)."""
@@ -85,12 +96,8 @@ class Posterior(Distribution):
         self._model, self._utterance, self._branches = model, utterance, branches
         self._contexts, self._finish = contexts, finish
         self._start(("world", *inferred), model.conditions, None)
-        self._cells = {
-            (index, world, option): self._weight(branch, world, option)
-            for index, branch in enumerate(branches)
-            for option in self._ways(branch)
-            for world in range(len(model.worlds))
-        }
+        self._cells: dict[tuple[int, int, int | None], Number] = {}
+        self._weigh()
 
     @property
     def is_possible(self) -> bool:
@@ -124,28 +131,44 @@ class Posterior(Distribution):
         classes = itertools.compress(self._contexts.classes, holding)
         return zip(itertools.compress(column, holding), speaker.totals(world, holding), classes)
 
-    def _weight(self, branch: Branch, world: int, option: int | None) -> Number:
-        """Σ_C Pr(w) · Pr(C) · S(u | w, C), with equal denominators taken together."""
-        scores, weights = self._scores(branch, world, option), self._contexts.weights
+    def _terms(
+        self, branch: Branch, world: int, option: int | None
+    ) -> tuple[list[Fractions], Number]:
+        """Σ_C Pr(C) · S(u | w, C): its fractions of whole numbers for each unit, and the rest."""
+        scores, contexts = self._scores(branch, world, option), self._contexts
         counted = (
-            Counter(scores).items()
-            if len(self._contexts.masks) > 1
-            else [(one, 1) for one in scores]
+            Counter(scores).items() if len(contexts.masks) > 1 else [(one, 1) for one in scores]
         )
-        fractions: dict[tuple[Any, Any], list[Number]] = {}
-        whole_numbers: dict[tuple[int, int], int] = {}
+        by_unit: list[Fractions] = [{} for _ in contexts.units]
+        others: dict[tuple[Any, Any], list[Number]] = {}
         for (score, whole, kind), count in counted:
             if type(score) is int and type(whole) is int:
-                whole_numbers[whole, kind] = whole_numbers.get((whole, kind), 0) + score * count
+                if score:
+                    unit, multiple = contexts.multiples[kind]
+                    by_unit[unit][whole] = by_unit[unit].get(whole, 0) + score * count * multiple
             elif score != 0:
-                fractions.setdefault((score, whole), []).append(weights[kind] * count)
-        by_class: dict[int, list[Number]] = {}
-        for (whole, kind), score in whole_numbers.items():
-            if score:
-                by_class.setdefault(kind, []).append(fmpq(score, whole))
-        terms = [total(parts) * weights[kind] for kind, parts in by_class.items()]
-        terms += [total(parts) * _ratio(*fraction) for fraction, parts in fractions.items()]
-        return total(terms) * branch.prior[world]
+                others.setdefault((score, whole), []).append(contexts.weights[kind] * count)
+        return by_unit, total([total(parts) * _ratio(*pair) for pair, parts in others.items()])
+
+    def _weigh(self) -> None:
+        """Fill `_cells` with Pr(setting, w) · Σ_C Pr(C) · S(u | w, C), all times `_scale`."""
+        for index, branch in enumerate(self._branches):
+            cells = list(itertools.product(range(len(self._model.worlds)), self._ways(branch)))
+            terms = [self._terms(branch, *cell) for cell in cells]
+            sums = [fractions for by_unit, _ in terms for fractions in by_unit]
+            bottom, tops = over_one_denominator(sums) if any(sums) else (1, [])
+            if not index:
+                self._scale = fmpq(bottom)  # dividing it out would cost a gcd for each cell
+            units = [unit * (self._scale / bottom) for unit in self._contexts.units]
+            numerators = iter(tops)
+            for (world, option), (_, rest) in zip(cells, terms):
+                weight = total(
+                    [
+                        rest * self._scale,
+                        *(unit * top for unit, top in zip(units, map(fmpq, numerators))),
+                    ]
+                )
+                self._cells[index, world, option] = weight * branch.prior[world]
 
     def _parts(self, index: int, world: int, option: int | None) -> Setting:
         setting, _, speaker = self._branches[index]
@@ -223,7 +246,8 @@ class Posterior(Distribution):
                 weight for cell, weight in self._cells.items() if cell[1] == position
             )
         chances = [
-            weights[world] / prior if prior != 0 else ZERO for world, prior in priors.items()
+            weights[world] / self._scale / prior if prior != 0 else ZERO
+            for world, prior in priors.items()
         ]
         if self._model.is_unbounded:
             chances = limits_at_infinity(chances, UNBOUNDED)

@@ -97,8 +97,9 @@ class RSA(Shown):
         return dict(self._model.latents.roles)
 
     @property
-    def contexts(self) -> Mapping[frozenset[Any], Any] | None:
-        return self._model.contexts if self._model.infers_context else None
+    def contexts(self) -> Mapping[Any, Any]:
+        """The prior over context sets; empty if the model has none."""
+        return self._model.contexts if self._model.infers_context else {}
 
     def _utterance(self, utterance: Any) -> int:
         if self._respell and utterance not in self._model.utterances:
@@ -108,18 +109,18 @@ class RSA(Shown):
     def _mask(self, context: object) -> int | None:
         return None if context is None else self._model.contexts.mask(context)
 
-    def _check(self, latents: Setting, roles: tuple[str, ...], depth: int = 1) -> None:
+    def _checked(self, latents: Setting, roles: tuple[str, ...], depth: int = 1) -> Setting:
         if not isinstance(depth, int) or depth < 1:
             raise ExactError(f"the depth is {quoted(depth)}", "give 1 or more; .literal is depth 0")
         require("nesting", 2 * depth, "the depth of recursion", "use fewer levels")
-        self._model.latents.check(latents, roles)
+        return self._model.latents.checked(latents, roles)
 
     @depth_guarded
     def literal(self, utterance: Any, /, context: object = None, **latents: Any) -> Distribution:
         """L0: the distribution over worlds of a listener who takes the utterance literally."""
         model, roles = self._model, ("given", "inferred", "chosen")
         position, mask = self._utterance(utterance), self._mask(context) or model.everything
-        self._check(latents, roles)
+        latents = self._checked(latents, roles)
         return self._agreed(
             latents,
             [
@@ -140,7 +141,7 @@ class RSA(Shown):
     ) -> Distribution:
         """S1, or with `depth` a higher speaker: the distribution over utterances."""
         model, mask = self._model, self._mask(context)
-        self._check(latents, ("given", "inferred"), depth)
+        latents = self._checked(latents, ("given", "inferred"), depth)
         if world is _NO_WORLD and model.sees_world:
             raise ExactError("the speaker needs a world", "pass it first: model.speaker(world)")
         position = (
@@ -188,7 +189,7 @@ class RSA(Shown):
     ) -> Distribution:
         """L1, or with `depth` a higher listener: over the world and all else that he infers."""
         position, mask = self._utterance(utterance), self._mask(context)
-        self._check(latents, ("given", "inferred"), depth)
+        latents = self._checked(latents, ("given", "inferred"), depth)
         for name in self._model.latents.named("given"):
             if name not in latents:
                 raise ModelError(

@@ -18,6 +18,7 @@ from exact.algebra.distribution import Distribution
 from exact.algebra.formula import ZERO, Number, inside_out, product, total
 from exact.algebra.powers import LOG_ZERO, exp, power
 from exact.algebra.ranges import described_number
+from exact.budget import require
 from exact.errors import UndefinedError, quoted
 from exact.rsa.contexts import members
 from exact.rsa.latents import Setting
@@ -139,8 +140,10 @@ class Speaker:
                 self._remaining[index] = option.remaining(self.contexts)
             keys[index] = self._remaining[index]
             tables[index] = self._known(option, world, dict.fromkeys(keys[index]))
-        if len(self.contexts) > _MANY_CONTEXTS:
-            _to_whole_numbers(list(tables.values()))
+        if len(self.contexts) > _MANY_CONTEXTS and not _to_whole_numbers(list(tables.values())):
+            work = len(self.contexts) * len(self.options) * len(self._model.worlds) // 4
+            instead = "use a small whole α with even priors, or fewer context sets"
+            require("steps", work, "the work of summing these scores", instead)
         return {index: list(map(tables[index].__getitem__, keys[index])) for index in indexes}
 
     def _known(self, option: Option, world: int, keys: dict[int, None]) -> dict[int, Number]:
@@ -206,8 +209,8 @@ def _holds_log_zero(merit: Number) -> bool:
     return not isinstance(merit, fmpq) and not merit.constant and LOG_ZERO in inside_out(merit)
 
 
-def _to_whole_numbers(tables: list[dict[int, Any]]) -> None:
-    """Scale rational scores to Python's integers, which add and hash several times as fast."""
+def _to_whole_numbers(tables: list[dict[int, Any]]) -> bool:
+    """If the scores are short rationals, scale them to integers, which add and hash far faster."""
     distinct: dict[int, Any] = {}
     for table in tables:
         distinct.update(zip(map(id, table.values()), table.values()))
@@ -217,7 +220,8 @@ def _to_whole_numbers(tables: list[dict[int, Any]]) -> None:
             not isinstance(score, fmpq)
             or (scale := math.lcm(scale, int(score.q))).bit_length() > _SHORT_BITS
         ):
-            return
+            return False
     whole = {identity: int((score * scale).p) for identity, score in distinct.items()}
     for table in tables:
         table.update(list(zip(table, map(whole.__getitem__, map(id, table.values())))))
+    return True

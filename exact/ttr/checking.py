@@ -124,7 +124,7 @@ class Checker:
         return TYPE
 
     def _type_of_name(self, name: Name) -> Term:
-        if name is BOTTOM or name.text in self.signature.abbreviations:
+        if name == BOTTOM or name.text in self.signature.abbreviations:
             return TYPE
         types = self.signature.names.get(name.text)
         return BOTTOM if not types else IND if IND in types else types[0]
@@ -192,7 +192,7 @@ class Checker:
     def _fits(self, term: Term, actual: Term, expected: Term, loosely: bool = False) -> bool:
         if isinstance(term, Name):
             self._require_known(term, "type" if expected in (TYPE, RECTYPE) else "object")
-        if actual == expected or (actual is RECTYPE and expected is TYPE):
+        if actual == expected or (actual == RECTYPE and expected == TYPE):
             return True
         match term, expected:
             case Record(values), RecordType(fields):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import dataclasses
 from collections.abc import Sequence
 from fractions import Fraction
 from typing import Any
@@ -78,7 +79,7 @@ class Reader:
                 raise too_deep()
             term: Term = getattr(self, f"_{node.data}")(node, role)
         except ExactError as error:
-            raise error.at(self.place_of(node)) from None
+            raise error.at(error.place or self.place_of(node)) from None
         self._depth -= 1
         self._origins.setdefault(id(term), (term, node))
         return term
@@ -167,7 +168,9 @@ class Reader:
             bare = Node("name", [node.children[-1].update(value=token[4:])])  # type: ignore[union-attr]
             return Singleton(IND, self._reference(bare, labels, "object"))
         name = self.signature.spelling(unquoted(token), role)
-        return project(self.signature.abbreviations.get(name) or Name(name), labels)
+        known = self.signature.abbreviations.get(name)
+        # A copy, so that an error can point at this occurrence of the name.
+        return project(dataclasses.replace(known) if known else Name(name), labels)  # type: ignore[type-var]
 
     def _call(self, node: Node, role: Role) -> Term:
         head, *arguments = node.children

@@ -131,7 +131,7 @@ class _Knowledge:
         meter.spend(len(given))
         self.meter = meter
         self.facts = tuple(item for item in given if isinstance(item, Fact))
-        self.cases = [item for item in given if isinstance(item, Cases)]
+        self.cases = {item: None for item in given if isinstance(item, Cases)}
         self.values: dict[Term, Term] = {}
         for subject, kind in self.facts:
             if isinstance(kind, Singleton):

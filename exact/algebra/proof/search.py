@@ -73,7 +73,8 @@ class Search:
     def goal(self, value: Number, box: Box, allowed: Signs, depth: int) -> Step | None:
         """Bound any formula: by its shape, factor by factor, or numerator and denominator whole."""
         value, box = settled(value, box)
-        for step in (Evident(), Identity()):
+        quick: list[Step] = [Evident(), Identity()]
+        for step in quick[::-1] if allowed == NULL or value == 0 else quick:
             if self._works(value, box, allowed, step):
                 return step
         if isinstance(value, fmpq) or allowed == NULL or not box:
