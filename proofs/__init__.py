@@ -1,0 +1,1 @@
+"""One runnable derivation for each claim of the two papers."""
