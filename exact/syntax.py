@@ -50,6 +50,9 @@ class Parser:
             else:
                 message = f"unexpected {quoted(error.token.value, 20)}"
             for opening, closing in ("()", "[]", "{}"):
-                if text.count(opening) != text.count(closing):
+                if (
+                    text.count(opening) != text.count(closing)
+                    and text[offset : offset + 1].isprintable()
+                ):
                     hint = f"the brackets {opening} and {closing} do not pair up"
             raise ParseError(message, hint, place.moved(offset)) from None

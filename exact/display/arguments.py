@@ -93,12 +93,13 @@ def _verdict(verdict: Verdict) -> Page:
         blocks += _sides_at(verdict.claims[0], verdict.counterexample)
     if verdict.certificate:
         used = Counter(type(step) for top in verdict.certificate.steps for step in all_steps(top))
+        used[Identity] -= used[Slope]  # each slope starts from an end where the formula is 0
         reasons = [text.format(count=used[kind]) for kind, text in _REASONS.items() if used[kind]]
         reasons = (
-            ["the signs of its terms and factors settle it"] if set(used) == {Evident} else reasons
+            ["the signs of its terms and factors settle it"] if set(+used) == {Evident} else reasons
         )
         blocks += [
-            "The checked certificate, which covers every denominator too, shows that",
+            "By a checked certificate, which covers every denominator too:",
             *(f"  - {text}" for text in reasons),
         ]
     return Page(blocks + [f"Reason: {verdict.reason}."] * bool(verdict.reason))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import itertools
+import textwrap
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
@@ -141,10 +142,7 @@ def _readings(readings: Readings) -> Page:
 
 @page.register
 def _fragment(fragment: Fragment) -> Page:
-    rows = [
-        [name, ", ".join(words[:12]) + ", ..." * (len(words) > 12)]
-        for name, words in fragment.words.items()
-    ]
+    rows = [row for name, words in fragment.words.items() for row in _listed(name, words)]
     return Page(["A fragment with these words:", rows])
 
 
@@ -182,22 +180,21 @@ def _history(history: History) -> Page:
 @page.register
 def _classifier(classifier: BayesClassifier) -> Page:
     groups = (getattr(item, "conclusions", item) for item in classifier.evidence)
-    rows = [
-        ["conclusions", _joined(classifier.conclusions)],
-        ["evidence", _joined([" / ".join(map(str, g)) for g in groups])],
-    ]
+    evidence = [" / ".join(map(str, group)) for group in groups]
+    rows = [*_listed("conclusions", classifier.conclusions), *_listed("evidence", evidence)]
     return Page([f"A Bayes classifier over {len(classifier.history):,} judgements", rows])
 
 
-def _joined(values: Sequence[Any]) -> str:
-    return ", ".join(map(label, values[:13])) + f", ... ({len(values):,} in all)" * (
+def _listed(heading: str, values: Sequence[Any]) -> list[list[Any]]:
+    text = ", ".join(map(label, values[:13])) + f", ... ({len(values):,} in all)" * (
         len(values) > 13
     )
+    return [["" if at else heading, line] for at, line in enumerate(textwrap.wrap(text, 70))]
 
 
 @page.register
 def _rsa(model: RSA) -> Page:
-    rows = [["worlds", _joined(model.worlds)], ["utterances", _joined(model.utterances)]]
+    rows = [*_listed("worlds", model.worlds), *_listed("utterances", model.utterances)]
     rows += [["context sets", f"{len(model.contexts):,}"]] if model.contexts else []
     rows += [[f"latent {name}", role] for name, role in model.latents.items()]
     return Page(["An RSA model", rows])

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import re
 import unicodedata
 from typing import Any
@@ -80,8 +81,11 @@ def _formula(value: sp.Expr) -> str:
 
 
 def _array(rows: list[list[str]], columns: str) -> str:
-    # The braces keep a row that starts with [ from being read as an argument of \\.
-    body = " \\\\{}\n".join(" & ".join(row) for row in rows)
+    body = " & ".join(rows[0])
+    for above, row in itertools.pairwise(rows):
+        # Fractions need room. The braces keep a row that starts with [ from being an argument.
+        gap = "[1ex]" if any("\\frac" in cell for cell in (*above, *row)) else "{}"
+        body += f" \\\\{gap}\n" + " & ".join(row)
     return f"\\begin{{array}}{{{columns}}}\n{body}\n\\end{{array}}"
 
 

@@ -100,10 +100,11 @@ class Model(Shown):
             for kind, objects in {**A, **F}.items()
         }
         # A type with no witness is still known, through a judgement that fails.
+        anything = [subject for objects in listed.values() for subject in objects][:1]
         judgements = {
             (subject, kind): int(bool(objects))
             for kind, objects in listed.items()
-            for subject in objects or ["nothing"]
+            for subject in objects or anything
         }
         return Model(judgements, declarations=declarations)
 
