@@ -85,6 +85,10 @@ def probability_columns(values: list[Number]) -> list[list[Any]]:
     return [[Bar(float(text)) if text else "", text, result(v)] for text, v in zip(texts, values)]
 
 
+def _counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
 def _more(total: int, shown: int, what: str) -> list[str]:
     return [f"... and {total - shown:,} more {what}"] if total > shown else []
 
@@ -136,7 +140,7 @@ def _reading(reading: Reading) -> Page:
 @page.register
 def _readings(readings: Readings) -> Page:
     rows = [[str(number), reading.tree.bracketed()] for number, reading in enumerate(readings[:10])]
-    heading = f"{readings.size:,} reading{'s' * (readings.size > 1)}"
+    heading = _counted(readings.size, "reading")
     return Page([heading, rows, *_more(readings.size, len(rows), "readings")])
 
 
@@ -173,7 +177,10 @@ def _model(model: Model) -> Page:
 @page.register
 def _history(history: History) -> Page:
     rows = [[Inline(row.sit), Inline(row.sit_type), row.prob] for row in history[:MOST_ROWS]]
-    heading = f"A history of {len(history):,} judgements about {history.total()} situations"
+    heading = (
+        f"A history of {_counted(len(history), 'judgement')} about "
+        f"{_counted(int(history.total()), 'situation')}"
+    )
     return Page([heading, rows, *_more(len(history), len(rows), "judgements")])
 
 

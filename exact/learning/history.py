@@ -25,7 +25,8 @@ from exact.errors import (
     raise_all,
 )
 from exact.learning.catalogue import Catalogue
-from exact.learning.degrees import Gauge, is_empty
+from exact.learning.counts import Counts
+from exact.learning.degrees import is_empty
 from exact.learning.derivation import derived_model
 from exact.learning.rows import (
     Entry,
@@ -59,16 +60,16 @@ class History(Shown, Sequence[Proposition]):
     ) -> None:
         self._catalogue, self._conditions = Catalogue(), SideConditions()
         self._entries: list[Entry] = []
-        self._judged: dict[Situation, dict[int, Number]] = {}
-        self._situations_of: dict[int, list[Situation]] = {}
         self._classes: dict[int, tuple[Term, int, bool]] = {}
-        self._counts: dict[Term, tuple[Gauge, Number]] = {}
         self._mass: Number | None = None
         groups = list(exclusive)
         if any(isinstance(group, str | Term) for group in groups):
             groups = [groups]  # type: ignore[list-item]
         self.exclusive = tuple(tuple(map(self._catalogue.read, group)) for group in groups)
-        self._rivals = [[self._gauge(member) for member in group] for group in self.exclusive]
+        self._counts = Counts(self._catalogue, self.exclusive, self._conditions)
+        self._rivals = [
+            [self._counts.gauge(member) for member in group] for group in self.exclusive
+        ]
         self.extend(rows)
 
     @staticmethod
@@ -147,7 +148,9 @@ class History(Shown, Sequence[Proposition]):
             entries.append(entry)
             judged = changed.get(entry.situation)
             if judged is None:
-                judged = changed[entry.situation] = dict(self._judged.get(entry.situation, {}))
+                judged = changed[entry.situation] = dict(
+                    self._counts.judged.get(entry.situation, {})
+                )
             judged[number] = (
                 maximum([judged[number], entry.value]) if number in judged else entry.value
             )
@@ -160,7 +163,11 @@ class History(Shown, Sequence[Proposition]):
                 if len(errors) >= _MOST_ERRORS:
                     break
         raise_all(errors)
-        self._commit(entries, changed, conditions)
+        self._counts.update(changed)
+        self._entries += entries
+        self._conditions.include(conditions)
+        if self._mass is not None:
+            self._mass += total([entry.value for entry in entries])
 
     def _overfull(
         self, situation: Situation, judged: dict[int, Number], conditions: SideConditions
@@ -176,49 +183,6 @@ class History(Shown, Sequence[Proposition]):
                 return ModelError(message, "lower them so that they sum to 1 at most")
         return None
 
-    def _commit(
-        self,
-        entries: list[Entry],
-        changed: dict[Situation, dict[int, Number]],
-        conditions: SideConditions,
-    ) -> None:
-        counts = {}
-        for kind, (gauge, count) in self._counts.items():
-            try:
-                gauge.catch_up()
-                old = self._sum(gauge, ((s, self._judged[s]) for s in changed if s in self._judged))
-                counts[kind] = gauge, count + self._sum(gauge, changed.items()) - old
-            except ExactError:
-                continue  # it is counted anew, and the fault reported, when it is next asked for
-        self._counts = counts
-        for situation, judged in changed.items():
-            for number in judged.keys() - self._judged.get(situation, {}).keys():
-                self._situations_of.setdefault(number, []).append(situation)
-        self._judged.update(changed)
-        self._entries += entries
-        self._conditions.include(conditions)
-        if self._mass is not None:
-            self._mass += total([entry.value for entry in entries])
-
-    def _gauge(self, kind: Term) -> Gauge:
-        return Gauge(kind, self._catalogue, self.exclusive)
-
-    def _sum(
-        self, gauge: Gauge, situations: Iterable[tuple[Situation, dict[int, Number]]]
-    ) -> Number:
-        degrees = []
-        for situation, judged in situations:
-            degrees.append(degree := gauge.degree(judged))
-            if gauge.has_joins and not self._conditions.at_most(degree, ONE):
-                message = (
-                    f"{quoted(situation)} would be of the type "
-                    f"{quoted(gauge.type)} to the degree {named(degree)}"
-                )
-                raise ModelError(
-                    message, "its judgements contradict each other; correct one of them"
-                )
-        return total(degrees)
-
     def read(self, type_: TermLike) -> Term:
         """For our own modules: a type in the history's spelling."""
         return self._catalogue.respelt(self._catalogue.read(type_))
@@ -226,20 +190,7 @@ class History(Shown, Sequence[Proposition]):
     @depth_guarded
     def weight(self, kind: Term) -> Number:
         """For our own modules: ‖T‖, counted when first needed and kept up to date from then on."""
-        if kind not in self._counts:
-            gauge, columns = self._gauge(kind), self._situations_of
-            options = [self._catalogue.by_feature.get(name, []) for name in gauge.needed_features()]
-            classes = min(
-                options or [list(gauge.relevant)],
-                key=lambda some: sum(len(columns.get(n, ())) for n in some),
-            )
-            situations = {
-                situation: self._judged[situation]
-                for n in classes
-                for situation in columns.get(n, ())
-            }
-            self._counts[kind] = gauge, self._sum(gauge, situations.items())
-        return self._counts[kind][1]
+        return self._counts.of(kind)
 
     def count(self, type_: TermLike) -> sp.Expr:
         """‖T‖: the sum over the situations of the degree to which each is of the type."""
@@ -255,7 +206,7 @@ class History(Shown, Sequence[Proposition]):
         if over not in _TOTALS:
             raise UnknownNameError(f"cannot total over {quoted(over)}", near_matches(over, _TOTALS))
         if over == "situations":
-            return fmpq(len(self._judged))
+            return fmpq(len(self._counts.judged))
         if self._mass is None:
             self._mass = total([entry.value for entry in self._entries])
         return self._mass

@@ -13,7 +13,6 @@ from flint import fmpq
 from exact.algebra.boundary import result
 from exact.algebra.distribution import Distribution
 from exact.algebra.formula import ONE, ZERO, Number, key_of, symbols_in
-from exact.algebra.ranges import described_number
 from exact.algebra.signs import is_zero
 from exact.algebra.substitution import Assignment, substituted
 from exact.algebra.writing import require_writable
@@ -25,13 +24,14 @@ from exact.probability.assembly import DEFAULT_THRESHOLD, Assembly
 from exact.probability.contents import Contents, Row, heading
 from exact.probability.events import FALSE, TRUE, Event
 from exact.probability.judgements import Judgement
-from exact.probability.reading import ModelReader, group_of, row_of
+from exact.probability.reading import ModelReader
+from exact.probability.revision import revise
 from exact.probability.vocabulary import Vocabulary
 from exact.probability.writing import model_lines
 from exact.shown import Shown
 from exact.text import FilePath, read_file, write_file
 from exact.ttr.signature import Signature
-from exact.ttr.terms import IND, Name, Term
+from exact.ttr.terms import Term
 
 
 class Model(Shown):
@@ -55,7 +55,10 @@ class Model(Shown):
         thresholds: Mapping[str, object] | None = None,
         declarations: str = "",
     ) -> None:
-        self._revise(Contents(), judgements, individuals, exclusive, thresholds, declarations)
+        contents = Contents()
+        self._build(
+            contents, revise(contents, judgements, individuals, exclusive, thresholds, declarations)
+        )
 
     @depth_guarded
     def _build(
@@ -118,47 +121,9 @@ class Model(Shown):
         declarations: str = "",
     ) -> Model:
         """A new model with these additions. A new row takes the place of those it overlaps."""
-        made = Model.__new__(Model)
-        made._revise(
-            self._contents.copy(), judgements, individuals, exclusive, thresholds, declarations
-        )
-        return made
-
-    @depth_guarded
-    def _revise(
-        self,
-        contents: Contents,
-        judgements: Mapping[Any, object] | None,
-        individuals: Iterable[str],
-        exclusive: Iterable[object],
-        thresholds: Mapping[str, object] | None,
-        declarations: str,
-    ) -> None:
-        if not hasattr(judgements or {}, "items"):
-            hint = "pass a dict from judgements to probabilities, or use Model.parse for text"
-            raise ExactError(f"cannot make a model from {quoted(judgements, 30)}", hint)
-        old, contents.rows = contents.rows, []
-        reader = ModelReader(contents)
-        reader.read(declarations)
-        names = (
-            individuals.replace(",", " ").split() if isinstance(individuals, str) else individuals
-        )
-        contents.rows += [Row((Name(str(name)), IND), (), ONE) for name in names]
-        for query, value in (judgements or {}).items():
-            number = described_number(value, lambda: quoted(query))  # noqa: B023
-            contents.rows.append(
-                reader.row(query, number)
-                or row_of(*queries.unpacked(query, contents.declared, False), number, None)
-            )
-        for members in exclusive:
-            contents.groups.append(
-                group_of(queries.unpacked(members, contents.declared, False).asked, None)
-            )
-        for name, value in (thresholds or {}).items():
-            contents.thresholds[name] = described_number(value, lambda: "a threshold"), None
-        if old:
-            contents.rows = _superseding(old, contents)
-        self._build(contents, reader.errors)
+        contents = self._contents.copy()
+        errors = revise(contents, judgements, individuals, exclusive, thresholds, declarations)
+        return Model.__new__(Model)._build(contents, errors)
 
     def question(
         self, query: object, given: object = None, signature: Signature | None = None
@@ -215,7 +180,7 @@ class Model(Shown):
         work = self.work()
         weights = {
             subject: work.weigher.weight(work.grounder.judged(subject, judgement.type))
-            for subject in work.grounder.candidates(judgement.type)
+            for subject in work.grounder.candidates.of(judgement.type)
         }
         return {
             subject: result(weight) for subject, weight in weights.items() if not is_zero(weight)
@@ -341,20 +306,3 @@ def _same(ours: tuple[Any, ...], theirs: tuple[Any, ...]) -> bool:
     return all(
         value == other_rows[key] or is_zero(value - other_rows[key]) for key, value in rows.items()
     )
-
-
-def _superseding(old: list[Row], contents: Contents) -> list[Row]:
-    """The old rows and then the new, less any old row that a new one overlaps."""
-    both = replace(contents, rows=[*old, *contents.rows])
-    errors: list[ExactError] = []
-    rows = Vocabulary(both, errors).rows
-    raise_all(errors)
-    newer: dict[object, list[Row]] = {}
-    for row in rows[len(old) :]:
-        newer.setdefault(row.key, []).append(row)
-
-    def is_overlapped(row: Row) -> bool:
-        unions = ({*row.conditions, *new.conditions} for new in newer.get(row.key, ()))
-        return any(len(dict(union)) == len(union) for union in unions)
-
-    return [row for row in rows[: len(old)] if not is_overlapped(row)] + rows[len(old) :]

@@ -1,14 +1,9 @@
-"""Floats, for plotting and fitting: the one place where they are wanted. It needs the `fit` extra.
-
-Large formulas are evaluated through their logarithms, so that 2**α neither overflows nor vanishes.
-"""
+"""Formulas as numpy functions. They work with logarithms, so that 2**α cannot overflow."""
 
 from __future__ import annotations
 
 import functools
-import itertools
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import sympy as sp
@@ -28,9 +23,8 @@ from exact.algebra.formula import (
     inside_out,
     symbols_in,
 )
-from exact.algebra.substitution import by_symbol
 from exact.algebra.tidying import tidied
-from exact.errors import ExactError, ModelError, UndefinedError, quoted
+from exact.errors import ExactError, UndefinedError, quoted
 from exact.extras import optional
 
 np = optional("numpy", "fit")
@@ -59,7 +53,7 @@ def _is_plain(sign: Array) -> bool:
     return isinstance(sign, int) and sign == 1
 
 
-class _Program:
+class Program:
     """Some formulas, ready to be evaluated on arrays."""
 
     def __init__(self, values: Sequence[Number], symbols: Sequence[sp.Symbol]) -> None:
@@ -185,7 +179,7 @@ def vectorise(value: Any, *symbols: sp.Symbol | str) -> Callable[..., Any]:
     """
     numbers = value.numbers if isinstance(value, Distribution) else {None: to_number(value)}
     order = _ordered(list(numbers.values()), symbols)
-    program = _Program(list(numbers.values()), order)
+    program = Program(list(numbers.values()), order)
 
     def function(*values: Any, **by_name: Any) -> Any:
         given = {**dict(zip(map(str, order), values)), **by_name}
@@ -204,95 +198,3 @@ def vectorise(value: Any, *symbols: sp.Symbol | str) -> Callable[..., Any]:
         return dict(zip(numbers, results)) if isinstance(value, Distribution) else results[0]
 
     return function
-
-
-@dataclass(frozen=True)
-class Fit:
-    """Maximum-likelihood `values` for the symbols, as floats."""
-
-    values: dict[sp.Symbol, float]
-    log_likelihood: float
-
-    def __getitem__(self, symbol: sp.Symbol | str) -> float:
-        return {str(known): value for known, value in self.values.items()}[str(symbol)]
-
-
-def _bounds(symbol: sp.Symbol, distributions: list[Distribution]) -> tuple[float, float]:
-    """The range that the symbol's assumptions and the models' side conditions allow."""
-    low, high = 0.0 if symbol.is_nonnegative else -np.inf, np.inf
-    for smaller, larger in (
-        condition.args for part in distributions for condition in part.conditions
-    ):
-        if larger == symbol and smaller.is_Rational:
-            low = max(low, float(smaller))
-        if smaller == symbol and larger.is_Rational:
-            high = min(high, float(larger))
-    return low, high
-
-
-def _starts(low: float, high: float) -> list[float]:
-    if np.isfinite(low) and np.isfinite(high):
-        return [low + (high - low) * share for share in (0.5, 0.15, 0.85)]
-    return [low + step if np.isfinite(low) else min(high, 4.0) - step for step in (3.0, 0.5, 12.0)]
-
-
-def fit(
-    data: Any, counts: Mapping[Any, float] | None = None, bounds: Mapping[Any, Any] | None = None
-) -> Fit:
-    """Fit the symbols of a distribution to observed `counts`; or pass a list of such pairs.
-
-    `bounds` maps a symbol to (low, high). Otherwise its side conditions bound it.
-    """
-    minimize = optional("scipy.optimize", "fit").minimize
-    pairs: list[Any] = [(data, counts)] if isinstance(data, Distribution) else list(data)
-    numbers, tallies = [], []
-    for distribution, observed in pairs:
-        if not isinstance(distribution, Distribution) or not hasattr(observed, "items"):
-            raise ExactError(
-                "fit needs a distribution and its counts", "pass fit(distribution, {value: count})"
-            )
-        for value, times in observed.items():
-            if not 0 <= times < np.inf:
-                raise ModelError(
-                    f"the count of {quoted(value)} is {quoted(times)}", "give 0 or more"
-                )
-            if times and distribution[value] == 0:
-                raise ModelError(
-                    f"{quoted(value)} was observed, but the model rules it out",
-                    "add noise to the model",
-                )
-            numbers += [distribution.number(value)] * bool(times)
-            tallies += [float(times)] * bool(times)
-    if not (symbols := symbols_in(*numbers)):
-        raise ModelError(
-            "the counts depend on no symbol, so there is nothing to fit",
-            "make a parameter a symbol",
-        )
-    program, given = _Program(numbers, symbols), by_symbol(bounds or {}, symbols)
-    ranges = [_bounds(symbol, [pair[0] for pair in pairs]) for symbol in symbols]
-    for at, symbol in enumerate(symbols):
-        ranges[at] = tuple(
-            own if end is None else float(end)
-            for own, end in zip(ranges[at], given.get(symbol, (None, None)))
-        )  # type: ignore[assignment]
-
-    def loss(point: Array) -> float:
-        with np.errstate(all="ignore"):
-            mean = -np.dot(tallies, [part.size for part in program.logarithms(list(point))]) / sum(
-                tallies
-            )
-        return float(mean) if mean < 1e6 else 1e6
-
-    grid = itertools.islice(itertools.product(*itertools.starmap(_starts, ranges)), 243)
-    inner = [(low + 1e-12, high - 1e-12) for low, high in ranges]
-    options = {"ftol": 1e-15, "gtol": 1e-10}
-    runs = [
-        minimize(loss, start, method="L-BFGS-B", jac="3-point", bounds=inner, options=options)
-        for start in sorted(grid, key=loss)[:3]
-    ]
-    best = min(runs, key=lambda run: run.fun)
-    if best.fun >= 1e6:
-        raise UndefinedError(
-            "no value within the bounds makes the counts possible", "widen the bounds"
-        )
-    return Fit(dict(zip(symbols, map(float, best.x))), -float(best.fun) * sum(tallies))

@@ -1,0 +1,77 @@
+"""The counts ‖T‖ of a history: each made when first needed, and then kept up to date (CDLL
+§4.3).
+"""
+
+from __future__ import annotations
+
+from exact.algebra.formula import ONE, Number, total
+from exact.algebra.ranges import SideConditions, named
+from exact.errors import (
+    ExactError,
+    ModelError,
+    quoted,
+)
+from exact.learning.catalogue import Catalogue
+from exact.learning.degrees import Gauge, Groups
+from exact.learning.rows import (
+    Situation,
+)
+from exact.ttr.terms import Term
+
+Situations = dict[Situation, dict[int, Number]]
+
+
+class Counts:
+    """`judged` has, for each situation, the probability of each class of types recorded for it."""
+
+    def __init__(self, catalogue: Catalogue, exclusive: Groups, conditions: SideConditions) -> None:
+        self._catalogue, self._exclusive, self._conditions = catalogue, exclusive, conditions
+        self.judged: Situations = {}
+        self._situations_of: dict[int, list[Situation]] = {}
+        self._counts: dict[Term, tuple[Gauge, Number]] = {}
+
+    def gauge(self, kind: Term) -> Gauge:
+        return Gauge(kind, self._catalogue, self._exclusive)
+
+    def of(self, kind: Term) -> Number:
+        if kind not in self._counts:
+            gauge, columns = self.gauge(kind), self._situations_of
+            # Only situations with the rarest of the needed features can have a degree above 0.
+            options = [self._catalogue.by_feature.get(name, []) for name in gauge.needed_features()]
+            classes = min(
+                options or [list(gauge.relevant)],
+                key=lambda some: sum(len(columns.get(number, ())) for number in some),
+            )
+            situations = {s: self.judged[s] for number in classes for s in columns.get(number, ())}
+            self._counts[kind] = gauge, self._sum(gauge, situations)
+        return self._counts[kind][1]
+
+    def update(self, changed: Situations) -> None:
+        """Take in the new judgements of some situations."""
+        before = {
+            situation: self.judged[situation] for situation in changed if situation in self.judged
+        }
+        counts = {}
+        for kind, (gauge, count) in self._counts.items():
+            try:
+                gauge.catch_up()
+                counts[kind] = gauge, count + self._sum(gauge, changed) - self._sum(gauge, before)
+            except ExactError:
+                continue  # it is counted anew, and the fault reported, when it is next asked for
+        self._counts = counts
+        for situation, judged in changed.items():
+            for number in judged.keys() - before.get(situation, {}).keys():
+                self._situations_of.setdefault(number, []).append(situation)
+        self.judged.update(changed)
+
+    def _sum(self, gauge: Gauge, situations: Situations) -> Number:
+        degrees = []
+        for situation, judged in situations.items():
+            degrees.append(degree := gauge.degree(judged))
+            if gauge.has_joins and not self._conditions.at_most(degree, ONE):
+                raise ModelError(
+                    f"{quoted(situation)} would be of the type {quoted(gauge.type)} "
+                    f"to the degree {named(degree)}",
+                    "its judgements contradict each other; correct one of them",
+                )
+        return total(degrees)
