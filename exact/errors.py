@@ -116,6 +116,10 @@ class UnknownNameError(ExactError, KeyError):
     """A word, predicate, individual, utterance or key that is not known here."""
 
 
+class NoSuchReadingError(ExactError, IndexError):
+    """A reading that a sentence does not have."""
+
+
 class AmbiguityError(ExactError):
     """A sentence with several readings, where one was needed."""
 
@@ -141,6 +145,15 @@ class ManyErrors(ExactError):
 
     def __str__(self) -> str:
         return "\n".join([self.message, *map(str, self.errors)])
+
+
+def listed(items: Any, what: str) -> list[Any]:
+    """An argument that should be a collection. None is an empty one, and a string is one item."""
+    if isinstance(items, str):
+        return [items]
+    if items is not None and not isinstance(items, Iterable):
+        raise ExactError(f"{what} is {quoted(items)}, not a collection", "pass a list")
+    return [] if items is None else list(items)
 
 
 def raise_all(errors: Iterable[ExactError]) -> None:

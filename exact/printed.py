@@ -19,7 +19,7 @@ from exact.errors import ExactError, UndefinedError, UnknownNameError, near_matc
 from exact.learning.history import History
 from exact.probability.judgements import Judgement
 from exact.probability.model import Model
-from exact.ttr.records import dependencies
+from exact.ttr.records import dependencies, unwrapped
 from exact.ttr.reduction import normalise
 from exact.ttr.terms import (
     BOTTOM,
@@ -94,14 +94,8 @@ def _something_with(*properties: Term) -> Term:
     return normalise(RecordType((("x", IND), *fields)))
 
 
-def _unwrapped(kind: Term) -> Term:
-    while isinstance(kind, RecordType) and len(kind.parts) == 1:
-        kind = kind.parts[0]
-    return kind
-
-
 def _properties(model: Model, quantified: TermLike, name: str) -> tuple[Term, ...]:
-    kind = _unwrapped(_judgement(model, quantified, (type(None), Term), f"{name}(boy, smile)").type)
+    kind = unwrapped(_judgement(model, quantified, (type(None), Term), f"{name}(boy, smile)").type)
     if not isinstance(kind, PType) or kind.predicate != name:
         raise ExactError(
             f"this formula does not apply to {quoted(kind)}", f"pass one such as {name}(boy, smile)"
@@ -219,7 +213,7 @@ def probability(model: Model, query: object) -> tuple[str, sp.Expr] | None:
             )
         is_record = isinstance(subject, Record) and isinstance(kind, RecordType)
         return ("C7", record(model, asked[0])) if is_record else None
-    match kind := _unwrapped(kind):
+    match kind := unwrapped(kind):
         case PType("every"):
             return "C4", every(model, kind)
         case PType("most"):

@@ -72,7 +72,7 @@ class _Analysis:
     def unknown(self) -> UndefinedError:
         return UndefinedError(
             f"cannot tell the limit as {self.symbol.name} grows",
-            "it may depend on the other symbols: give them values first",
+            "give any other symbols values first; failing that, try sympy's limit",
         )
 
     def growth(self, value: Number) -> Growth:
@@ -157,7 +157,9 @@ class _Analysis:
         if isinstance(rate, fmpq):
             return 0
         if rate not in self.trends:
-            found = sign(self._leading(rate)[0])
+            found = sign(slope := self._leading(rate)[0])
+            if found is None:  # a sum of logs has the sign of its exponential less 1
+                found = sign(expanded(exp(slope) - 1))
             if found is None:
                 raise self.unknown()
             self.trends[rate] = found

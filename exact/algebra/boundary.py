@@ -32,10 +32,9 @@ from exact.budget import depth_guarded
 from exact.errors import ExactError, Place, quoted
 from exact.text import cleaned
 
-# Past these sizes sympy's own printing and evaluation take longer than the whole computation.
+# Past these sizes sympy's own printing and comparing take longer than the whole computation.
 _LONG_BITS = 10_000
-_LONG_SIZE = 30_000
-_LONG_CONSTANT_SIZE = 1_500
+_LONG_SIZE = 1_200
 _LONG_DEPTH = 40
 
 
@@ -61,6 +60,9 @@ def to_number(value: object) -> Number:
     if value is sp.true or value is sp.false or getattr(value, "dtype", None) == "bool":
         if getattr(value, "shape", ()) == ():
             return fmpq(bool(value))
+    if isinstance(value, sp.Rel):
+        hint = "give the symbol a value, or make it a latent with a list of values"
+        raise ExactError(f"whether {quoted(value)} holds depends on a symbol", hint)
     raise ExactError(
         f"{quoted(value)} is not a number", "pass a number, a string such as '2/5', or a symbol"
     )
@@ -127,8 +129,7 @@ def _rational(value: fmpq) -> sp.Rational:
 
 
 def _is_long(formula: Formula) -> bool:
-    size = _LONG_CONSTANT_SIZE if formula.constant else _LONG_SIZE
-    return formula.size > size or formula.depth > _LONG_DEPTH
+    return formula.size > _LONG_SIZE or formula.depth > _LONG_DEPTH
 
 
 def to_sympy(value: Number) -> sp.Expr:

@@ -18,7 +18,7 @@ from exact.algebra.outcomes import outcome
 from exact.algebra.powers import LOG_ZERO, log
 from exact.algebra.ranges import SideConditions, described_number
 from exact.algebra.signs import decimals, is_zero, sign
-from exact.algebra.substitution import Assignment, require_digit_count, substituted
+from exact.algebra.substitution import Assignment, by_symbol, require_digit_count, substituted
 from exact.algebra.tidying import tidied
 from exact.algebra.writing import full_text
 from exact.errors import (
@@ -267,17 +267,15 @@ class Distribution(Shown, Mapping[Any, sp.Expr]):
 
     def substitute(self, assignment: Assignment) -> Distribution:
         """The distribution at these values of its symbols. `oo` takes the limit."""
-        remaining = SideConditions()
-        for low, high in self._conditions.pairs():
-            try:
-                (gap,) = substituted([high - low], assignment)
-            except UndefinedError:  # such as 0 <= α in the limit
-                continue
-            if not remaining.at_most(fmpq(0), gap):
-                condition = f"{to_sympy(low)} <= {to_sympy(high)}"
-                raise ModelError(f"these values break {condition}", "see .conditions for them all")
+        by_symbol(assignment, symbols_in(*self.numbers.values(), *self._conditions.gaps()), True)
+        remaining = self._conditions.substituted(assignment)
         numbers = substituted(list(self.numbers.values()), assignment)
         return self._with(dict(zip(self.numbers, numbers, strict=True)), remaining)
+
+    @property
+    def side_conditions(self) -> SideConditions:
+        """For our own modules: the conditions in the exact domain."""
+        return self._conditions
 
     @property
     def free_symbols(self) -> frozenset[sp.Symbol]:

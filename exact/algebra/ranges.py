@@ -7,9 +7,10 @@ from collections.abc import Callable, Iterable
 import sympy as sp
 from flint import fmpq
 
-from exact.algebra.boundary import from_sympy, to_number, to_sympy
+from exact.algebra.boundary import from_sympy, is_infinity, to_number, to_sympy
 from exact.algebra.formula import ONE, ZERO, Atom, Formula, Number, key_of
 from exact.algebra.signs import sign
+from exact.algebra.substitution import Assignment, substituted
 from exact.errors import ExactError, ModelError, quoted
 
 Description = Callable[[], str]
@@ -32,6 +33,7 @@ class SideConditions:
 
     def __init__(self) -> None:
         self._open: dict[tuple[object, object], tuple[Number, Number]] = {}
+        self.positive: dict[Formula, None] = {}
 
     def at_most(self, low: Number, high: Number) -> bool:
         """False if `low <= high` provably fails. If undecided, it is noted and taken as true."""
@@ -62,15 +64,39 @@ class SideConditions:
             )
         return number
 
+    def nonzero(self, weight: Number) -> None:
+        """Note that a weight was taken not to be 0, so that it may have been cancelled."""
+        if isinstance(weight, Formula) and not weight.constant:
+            self._open.pop((key_of(ZERO), weight), None)
+            self.positive[weight] = None
+
     def include(self, other: SideConditions) -> None:
         self._open.update(other._open)
+        self.positive.update(other.positive)
 
     def listed(self) -> tuple[sp.Basic, ...]:
         pairs = self._open.values()
-        return tuple(sp.Le(to_sympy(low), to_sympy(high), evaluate=False) for low, high in pairs)
+        return (
+            *(sp.Le(to_sympy(low), to_sympy(high), evaluate=False) for low, high in pairs),
+            *(sp.Lt(0, to_sympy(weight), evaluate=False) for weight in self.positive),
+        )
 
-    def pairs(self) -> list[tuple[Number, Number]]:
-        return list(self._open.values())
+    def gaps(self) -> list[Number]:
+        """Everything that may not be negative."""
+        return [*(high - low for low, high in self._open.values()), *self.positive]
+
+    def substituted(self, assignment: Assignment) -> SideConditions:
+        """What is left of the conditions at some values, which must not break one."""
+        remaining, weak = SideConditions(), len(self._open)
+        finite = {key: value for key, value in assignment.items() if not is_infinity(value)}
+        for position, gap in enumerate(substituted(self.gaps(), finite)):
+            if not remaining.at_most(ZERO, gap) or (position >= weak and gap == 0):
+                hint = "for a weight of 0, build the model with that value"
+                message = f"these values break {quoted(self.listed()[position])}"
+                raise ModelError(message, hint if gap == 0 else "see .conditions for them all")
+            if position >= weak:
+                remaining.nonzero(gap)
+        return remaining
 
 
 def described_number(value: object, what: Description) -> Number:

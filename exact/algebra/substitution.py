@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import difflib
 from collections.abc import Mapping, Sequence
 from decimal import Decimal
 from typing import Any
@@ -12,20 +13,31 @@ from exact.algebra.asymptotics import limits_at_infinity
 from exact.algebra.boundary import from_sympy, is_infinity, result, to_number, to_sympy
 from exact.algebra.formula import Atom, Number, symbols_in
 from exact.algebra.rewriting import rewritten
-from exact.algebra.signs import decimals
-from exact.errors import ExactError, UndefinedError, quoted
+from exact.algebra.signs import decimals, sign
+from exact.errors import ExactError, UndefinedError, UnknownNameError, near_matches, quoted
 
 Assignment = Mapping[Any, object]
 
 
-def by_symbol(assignment: Assignment, symbols: Sequence[sp.Symbol]) -> dict[sp.Symbol, Any]:
-    """Match keys to symbols by name, since a file's `q` is not sympy's `q` with assumptions."""
+def by_symbol(
+    assignment: Assignment, symbols: Sequence[sp.Symbol], wary: bool = False
+) -> dict[sp.Symbol, Any]:
+    """Match keys to symbols by name, since a file's `q` is not sympy's `q` with assumptions.
+
+    A key for no symbol is ignored; but if `wary`, not one that looks like a slip for another.
+    """
     if not isinstance(assignment, Mapping):
         raise ExactError(f"expected a dict, not {quoted(assignment)}", "write {alpha: 6}")
     for key in assignment:
         if not isinstance(key, str | sp.Symbol):
             raise ExactError(f"{quoted(key)} is not a symbol", "use a sympy Symbol or its name")
     by_name = {str(key): value for key, value in assignment.items()}
+    missing = [str(symbol) for symbol in symbols if wary and str(symbol) not in by_name]
+    for name in by_name.keys() - set(map(str, symbols)) if missing else ():
+        if name in assignment and difflib.get_close_matches(name.lower(), missing, cutoff=0.75):
+            raise UnknownNameError(
+                f"there is no symbol {quoted(name)}", near_matches(name, missing)
+            )
     return {
         symbol: assignment.get(symbol, by_name[str(symbol)])
         for symbol in symbols
@@ -37,6 +49,10 @@ def substituted(values: Sequence[Number], assignment: Assignment) -> list[Number
     """Put in the finite values all at once, then take the limit for each `oo`."""
     given = by_symbol(assignment, symbols_in(*values))
     finite = {symbol: to_number(value) for symbol, value in given.items() if not is_infinity(value)}
+
+    for symbol, value in finite.items():
+        if symbol.is_nonnegative and sign(value) == -1:  # its sign may have been relied on
+            raise UndefinedError(f"{symbol} cannot be negative", "use a symbol that may be")
 
     def replace(leaf: Atom) -> Number:
         if leaf.expr.is_Symbol or not (inside := leaf.expr.free_symbols & finite.keys()):
@@ -66,7 +82,8 @@ def substitute(value: Any, assignment: Assignment) -> Any:
         return value.substitute(assignment)
     if isinstance(value, sp.logic.boolalg.Boolean) and not isinstance(value, sp.Expr):
         return value.func(*(substitute(part, assignment) for part in value.args))
-    return result(substituted([to_number(value)], assignment)[0])
+    by_symbol(assignment, symbols_in(number := to_number(value)), wary=True)
+    return result(substituted([number], assignment)[0])
 
 
 def limit(value: Any, symbol: sp.Symbol | str) -> Any:

@@ -63,7 +63,13 @@ def parser() -> argparse.ArgumentParser:
     p.add_argument("--explain", action="store_true", help="show how the probability arose")
 
     for sub in (parse, p):
-        sub.add_argument("--fragment", metavar="FILE", help="add the words and rules in a file")
+        sub.add_argument(
+            "--fragment",
+            action="append",
+            default=[],
+            metavar="FILE",
+            help="add the words and rules in a file",
+        )
         sub.add_argument("--no-english", action="store_true", help="use the fragment file alone")
 
     rsa = command(

@@ -23,7 +23,7 @@ from exact.fragment.language import Fragment, readings
 from exact.pragmatics.projection import HEARD, smoking
 from exact.pragmatics.sentences import is_notation
 from exact.probability.model import Model
-from exact.text import decoded
+from exact.text import decoded, read_file
 
 _PAPER_MODEL = {"s1 : smile(kim)": "0.7", "s2 : smile(kim)": "0.3", "s3 : smile(kim)": "0.4"}
 
@@ -62,15 +62,16 @@ def demo(options: Namespace) -> Report:
 
 
 def _fragment(options: Namespace) -> Fragment:
-    if options.fragment is None:
-        return Fragment()
-    return Fragment.load(options.fragment, english=not options.no_english)
+    fragment = Fragment.parse("", english=not options.no_english)
+    for path in options.fragment:
+        fragment = fragment.extended(read_file(path), file=path)
+    return fragment
 
 
 def parse(options: Namespace) -> Report:
     sentence = " ".join(options.sentence)
     found = _fragment(options).readings(sentence, options.category)
-    shown = found[: max(0, options.readings)]
+    shown = found[: max(1, options.readings)]
     items: list[Any] = []
     for number, reading in enumerate(shown):
         heading = f"Reading {number + 1} of {found.size:,}: {reading.tree.bracketed()}"
@@ -147,7 +148,14 @@ def p(options: Namespace) -> Report:
             if options.printed
             else {}
         )
-        return {"query": options.query, "given": options.given, **number_data(value), **extra}
+        explanation = {"explanation": repr(items[0])} if options.explain else {}
+        return {
+            **explanation,
+            "query": options.query,
+            "given": options.given,
+            **number_data(value),
+            **extra,
+        }
 
     return Report(items, data, note=note)
 

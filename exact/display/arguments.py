@@ -24,6 +24,7 @@ from exact.algebra.proof.steps import (
     all_steps,
 )
 from exact.algebra.proof.verdict import Verdict
+from exact.algebra.ranges import named
 from exact.algebra.signs import decimals
 from exact.algebra.substitution import substituted
 from exact.display.labels import symbol_label
@@ -105,13 +106,20 @@ def _verdict(verdict: Verdict) -> Page:
     return Page(blocks + [f"Reason: {verdict.reason}."] * bool(verdict.reason))
 
 
+def _place(threshold: Threshold) -> str:
+    """As many digits as both ends share."""
+    ends = [from_sympy(threshold.low), from_sympy(threshold.high)]
+    if ends[0] == ends[1]:
+        return f"= {named(ends[0])}"
+    for count in range(12, 0, -1):
+        low, high = decimals(ends, count)
+        if low == high:
+            return f"≈ {low:g}"
+    return "is from {:g} to {:g}".format(*decimals(ends, 6))
+
+
 @page.register
 def _threshold(threshold: Threshold) -> Page:
-    low, high = from_sympy(threshold.low), from_sympy(threshold.high)
-    place = (
-        f"= {threshold.low}" if low == high else "≈ {:g}".format(*decimals([(low + high) / 2], 12))
-    )
-    below, above = (
-        "true" if truth else "false" for truth in (threshold.holds_below, threshold.holds_above)
-    )
-    return Page([f"{symbol_label(threshold.symbol)} {place}: {below} below, {above} above"])
+    truths = threshold.holds_below, threshold.holds_at, threshold.holds_above
+    states = "{} below, {} there, {} above".format(*(str(truth).lower() for truth in truths))
+    return Page([f"{symbol_label(threshold.symbol)} {_place(threshold)}: {states}"])

@@ -56,7 +56,11 @@ def _is_plain(sign: Array) -> bool:
 class Program:
     """Some formulas, ready to be evaluated on arrays."""
 
-    def __init__(self, values: Sequence[Number], symbols: Sequence[sp.Symbol]) -> None:
+    def __init__(
+        self, values: Sequence[Number], symbols: Sequence[sp.Symbol], gaps: Sequence[Number] = ()
+    ) -> None:
+        known = [gap for gap in gaps if set(symbols_in(gap)) <= set(symbols)]
+        self._gaps = Program(known, symbols) if known else None
         self._values, self._symbols = [tidied(value) for value in values], symbols
         self._order = [part for part in inside_out(*self._values) if not part.constant]
         self._constant = functools.cache(_constant)
@@ -69,6 +73,11 @@ class Program:
             )
             if is_polynomial and part.size < 30 and self._small.issuperset(part.parts):
                 self._small.add(part)
+
+    def allows(self, arrays: Sequence[Array]) -> bool:
+        """Whether the side conditions hold, up to rounding."""
+        gaps = self._gaps.logarithms(arrays) if self._gaps else []
+        return not any(np.any(_linear(gap) < -1e-12) for gap in gaps)
 
     def logarithms(self, arrays: Sequence[Array]) -> list[_Logarithm]:
         plain: dict[Formula, Array] = {}
@@ -179,7 +188,8 @@ def vectorise(value: Any, *symbols: sp.Symbol | str) -> Callable[..., Any]:
     """
     numbers = value.numbers if isinstance(value, Distribution) else {None: to_number(value)}
     order = _ordered(list(numbers.values()), symbols)
-    program = Program(list(numbers.values()), order)
+    gaps = value.side_conditions.gaps() if isinstance(value, Distribution) else []
+    program = Program(list(numbers.values()), order, gaps)
 
     def function(*values: Any, **by_name: Any) -> Any:
         given = {**dict(zip(map(str, order), values)), **by_name}
@@ -187,11 +197,15 @@ def vectorise(value: Any, *symbols: sp.Symbol | str) -> Callable[..., Any]:
             raise ExactError(
                 "the arguments do not match the symbols", f"pass {', '.join(map(str, order))}"
             )
-        arrays = [np.asarray(given[str(symbol)], dtype=float) for symbol in order]
-        zeros = np.zeros(np.broadcast_shapes(*(array.shape for array in arrays)))
+        try:
+            arrays = [np.asarray(given[str(symbol)], dtype=float) for symbol in order]
+            zeros = np.zeros(np.broadcast_shapes(*(array.shape for array in arrays)))
+        except (TypeError, ValueError) as error:
+            raise ExactError(str(error), "pass numbers, or arrays of matching shapes") from None
         with np.errstate(all="ignore"):
             results = [_linear(part) + zeros for part in program.logarithms(arrays)]
-        if any(np.isnan(result).any() for result in results):
+            is_allowed = program.allows(arrays)
+        if not is_allowed or any(np.isnan(result).any() for result in results):
             raise UndefinedError(
                 "the formula is undefined at some of these values", "keep each within its range"
             )

@@ -11,6 +11,12 @@ import sympy as sp
 
 from exact.algebra.distribution import Distribution
 from exact.algebra.formula import (
+    ZERO,
+    Formula,
+    Number,
+    Sum,
+    atom,
+    split_content,
     symbols_in,
 )
 from exact.algebra.substitution import by_symbol
@@ -30,16 +36,27 @@ class Fit:
         return {str(known): value for known, value in self.values.items()}[str(symbol)]
 
 
-def _bounds(symbol: sp.Symbol, distributions: list[Distribution]) -> tuple[float, float]:
-    """The range that the symbol's assumptions and the models' side conditions allow."""
+def _bounds(symbol: sp.Symbol, gaps: list[Number], given: Any) -> tuple[float, float]:
+    """The range that was given, or else that the assumptions and linear side conditions allow."""
     low, high = 0.0 if symbol.is_nonnegative else -np.inf, np.inf
-    for smaller, larger in (
-        condition.args for part in distributions for condition in part.conditions
-    ):
-        if larger == symbol and smaller.is_Rational:
-            low = max(low, float(smaller))
-        if smaller == symbol and larger.is_Rational:
-            high = min(high, float(larger))
+    for gap in (split_content(gap) for gap in gaps if isinstance(gap, Formula)):
+        slope, offset = gap[0], ZERO
+        if isinstance(line := gap[1], Sum) and list(line.terms) == [atom(symbol)]:
+            slope, offset = gap[0] * line.terms[atom(symbol)], gap[0] * line.offset
+        elif line is not atom(symbol):
+            continue
+        end = float(-offset / slope)
+        low, high = (max(low, end), high) if slope > 0 else (low, min(high, end))
+    try:
+        low, high = (
+            own if end is None else float(end) for own, end in zip((low, high), given, strict=True)
+        )
+    except (TypeError, ValueError):
+        low = high
+    if not low < high:
+        raise ExactError(
+            f"the bounds for {symbol} leave no room", "give (low, high), in that order"
+        )
     return low, high
 
 
@@ -81,16 +98,14 @@ def fit(
             "the counts depend on no symbol, so there is nothing to fit",
             "make a parameter a symbol",
         )
-    program, given = Program(numbers, symbols), by_symbol(bounds or {}, symbols)
-    ranges = [_bounds(symbol, [pair[0] for pair in pairs]) for symbol in symbols]
-    for at, symbol in enumerate(symbols):
-        ranges[at] = tuple(
-            own if end is None else float(end)
-            for own, end in zip(ranges[at], given.get(symbol, (None, None)))
-        )  # type: ignore[assignment]
+    gaps = [gap for distribution, _ in pairs for gap in distribution.side_conditions.gaps()]
+    program, given = Program(numbers, symbols, gaps), by_symbol(bounds or {}, symbols, wary=True)
+    ranges = [_bounds(symbol, gaps, given.get(symbol, (None, None))) for symbol in symbols]
 
     def loss(point: Array) -> float:
         with np.errstate(all="ignore"):
+            if not program.allows(list(point)):
+                return 1e6
             mean = -np.dot(tallies, [part.size for part in program.logarithms(list(point))]) / sum(
                 tallies
             )

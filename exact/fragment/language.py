@@ -46,9 +46,9 @@ class Fragment(Shown):
         return Fragment.parse(read_file(path), english=english, file=str(path))
 
     @depth_guarded
-    def extended(self, text: str) -> Fragment:
+    def extended(self, text: str, *, file: str = "") -> Fragment:
         """A new fragment with these entries as well."""
-        return Fragment._of(lexicons.extended(self._lexicon, text))
+        return Fragment._of(lexicons.extended(self._lexicon, text, file))
 
     @functools.cached_property
     def _parser(self) -> SentenceParser:

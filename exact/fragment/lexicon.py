@@ -179,6 +179,14 @@ class _Loader:
 
     def _short_word(self, reader: Reader, keyword: str, *parts: Any) -> None:
         kind, forms = keyword.lower(), [unquoted(form) for form in parts[:-1]]
+        if len(forms) > 1 and not parts[-1]:
+            if kind in ("name", "adjective"):  # these have no other forms, so this is a list
+                for form in parts[:-1]:
+                    self._short_word(reader, keyword, form, None)
+                return
+            if len({form[:1].casefold() for form in forms}) > 1:
+                hint = f"give each word a line; if they are forms of one, end with = {forms[0]}"
+                raise ParseError(f"{', '.join(forms)} do not look like forms of one word", hint)
         constant = unquoted(parts[-1]) if parts[-1] else "_".join(_word_keys(forms[0]))
         model, categories = _PATTERNS.get(kind, ("boy", ["Adj"]))
         if kind == "habit" and len(forms) not in (4, 5):

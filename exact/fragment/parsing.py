@@ -151,7 +151,11 @@ class SentenceParser:
     def _unparsable(self, error: Any, words: list[Word], category: str, place: Place) -> ParseError:
         examples = {name: key for key, name in reversed(self._terminals.items()) if key != "("}
         expected = sorted({examples[name] for name in error.expected if name in examples})
-        hint = f"what could come here: {', '.join(expected[:12])}" if expected else "stop before it"
+        hint = (
+            f"here there could be a word like: {', '.join(expected[:12])}"
+            if expected
+            else "stop before it"
+        )
         if error.token.type in examples or error.token.type == self._terminals["("]:
             word = words[error.token.start_pos]
             return ParseError(

@@ -10,7 +10,7 @@ from functools import cached_property
 from typing import Any, overload
 
 from exact.budget import depth_guarded
-from exact.errors import LimitError
+from exact.errors import LimitError, NoSuchReadingError
 from exact.fragment.lexicon import Lexicon, Production
 from exact.fragment.parsing import Forest, Sense
 from exact.fragment.words import Word
@@ -112,7 +112,9 @@ class Readings(Shown, Sequence[Reading]):
         if isinstance(index, slice):
             return [self[position] for position in range(*index.indices(self.size))]
         if not -self.size <= operator.index(index) < self.size:
-            raise IndexError(f"there is no reading {index}: there are {self.size}, from 0 on")
+            raise NoSuchReadingError(
+                f"there is no reading {index}", f"there are {self.size}, from 0 on"
+            )
         return Reading(self._tree(self._forest, index % self.size))
 
     def _tree(self, forest: Forest, index: int) -> Tree:

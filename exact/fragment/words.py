@@ -39,4 +39,4 @@ def with_s(word: str) -> str:
     """The regular English plural, or third person singular."""
     if re.search("[^aeiou]y$", word):
         return word[:-1] + "ies"
-    return word + ("es" if word.endswith(("s", "x", "z", "ch", "sh")) else "s")
+    return word + ("es" if word.endswith(("s", "x", "z", "ch", "sh", "go")) else "s")

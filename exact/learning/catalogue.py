@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
+import difflib
+import string
+from collections.abc import Iterator
+
 from exact.errors import ModelError, quoted
 from exact.ttr.declarations import bare_signature
 from exact.ttr.operations import as_term
 from exact.ttr.reduction import normalise
 from exact.ttr.subtyping import equivalent
-from exact.ttr.terms import TYPE, Join, Name, PType, RecordType, Singleton, Term
+from exact.ttr.terms import TYPE, Complement, Join, Name, PType, RecordType, Singleton, Term
 from exact.ttr.traversal import constants, replaced, subterms
 
 
@@ -28,7 +32,7 @@ class Catalogue:
         self._classes: dict[Term, int] = {}
         self._by_features: dict[frozenset[str], list[int]] = {}
         self._irregular: list[int] = []
-        self._spellings: dict[tuple[type, str], str] = {}
+        self._spellings: dict[tuple[str, str], str] = {}
 
     def read(self, value: object) -> Term:
         if not isinstance(value, str | Term) or value not in self._read:
@@ -36,23 +40,39 @@ class Catalogue:
             self._read[value] = kind
         return self._read[value]
 
-    def respelt(self, kind: Term) -> Term:
-        """A type with its basic types and predicates in the letter case that the history uses."""
+    def respelt(self, kind: Term, learn: bool = False) -> Term:
+        """A type with its names in the letter case that the history first used for them."""
+
+        def usual(role: str, name: str) -> str:
+            if learn and len(name) > 1:
+                self._spellings.setdefault((role, name.casefold()), name)
+            return self._spellings.get((role, name.casefold()), name)
 
         def spell(part: Term, depth: int) -> Term | None:
-            if not isinstance(part, Name | PType):
-                return None
-            name = part.text if isinstance(part, Name) else part.predicate
-            known = self._spellings.get((type(part), name.casefold()), name)
-            if isinstance(part, PType) and known != name:
-                return PType(known, part.arguments, part.condition)
-            return Name(known) if known != name else part
+            if isinstance(part, PType):
+                values = [
+                    Name(usual("object", a.text)) if isinstance(a, Name) else self.respelt(a, learn)
+                    for a in part.arguments
+                ]
+                return PType(usual("predicate", part.predicate), tuple(values), part.condition)
+            return Name(usual("type", part.text)) if isinstance(part, Name) else None
 
         return replaced(kind, spell)
 
+    def slips(self, kind: Term, meant: set[str]) -> Iterator[tuple[str, str]]:
+        """Each name in a type that was never recorded, with a recorded one that it nearly is."""
+        for name in constants(kind) - self.by_feature.keys():
+            for near in difflib.get_close_matches(name, self.by_feature.keys() - meant, 1, 0.8):
+                if name.rstrip(string.digits) != near.rstrip(string.digits):
+                    yield name, near
+
     def class_of(self, kind: Term) -> int:
         if kind not in self._classes:
-            if (usual := self.respelt(kind)) != kind:
+            if any(isinstance(part, Complement) for part in subterms(kind)):
+                raise ModelError(
+                    f"{quoted(kind)} has a complement", "record T with 1 − p for T′ with p"
+                )
+            if (usual := self.respelt(kind, learn=True)) != kind:
                 message = f"{quoted(kind)} differs from {quoted(usual)} only in letter case"
                 raise ModelError(message, "spell them alike")
             self._classes[kind] = self._classify(kind)
@@ -71,16 +91,6 @@ class Catalogue:
         (self._irregular if is_irregular else self._by_features.setdefault(own, [])).append(number)
         for feature in own:
             self.by_feature.setdefault(feature, []).append(number)
-        for part in subterms(kind) if not isinstance(kind, PType) else [kind]:
-            name = (
-                part.predicate
-                if isinstance(part, PType)
-                else part.text
-                if part is kind and isinstance(part, Name)
-                else ""
-            )
-            if len(name) > 1:
-                self._spellings.setdefault((type(part), name.casefold()), name)
         return number
 
     def sharing(self, wanted: frozenset[str]) -> set[int]:

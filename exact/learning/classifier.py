@@ -77,6 +77,7 @@ class BayesClassifier(Shown):
             list(map(history.read, getattr(item, "conclusions", item))) for item in self.evidence
         ]
         self._members = [member for group in self._groups for member in group]
+        history.refuse_slips([*self._types, *self._members])
         for what, types in (("conclusion", self._types), ("evidence type", self._members)):
             for kind, times in Counter(types).items():
                 if times > 1:

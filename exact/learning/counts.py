@@ -4,11 +4,14 @@
 
 from __future__ import annotations
 
-from exact.algebra.formula import ONE, Number, total
+from flint import fmpq
+
+from exact.algebra.formula import ONE, Number, balanced, total
 from exact.algebra.ranges import SideConditions, named
 from exact.errors import (
     ExactError,
     ModelError,
+    UndefinedError,
     quoted,
 )
 from exact.learning.catalogue import Catalogue
@@ -16,7 +19,9 @@ from exact.learning.degrees import Gauge, Groups
 from exact.learning.rows import (
     Situation,
 )
-from exact.ttr.terms import Term
+from exact.ttr.subtyping import conjuncts
+from exact.ttr.terms import Complement, Meet, Term
+from exact.ttr.traversal import subterms
 
 Situations = dict[Situation, dict[int, Number]]
 
@@ -35,6 +40,8 @@ class Counts:
 
     def of(self, kind: Term) -> Number:
         if kind not in self._counts:
+            if any(isinstance(part, Complement) for part in subterms(kind)):
+                return self._by_subtraction(kind)
             gauge, columns = self.gauge(kind), self._situations_of
             # Only situations with the rarest of the needed features can have a degree above 0.
             options = [self._catalogue.by_feature.get(name, []) for name in gauge.needed_features()]
@@ -45,6 +52,17 @@ class Counts:
             situations = {s: self.judged[s] for number in classes for s in columns.get(number, ())}
             self._counts[kind] = gauge, self._sum(gauge, situations)
         return self._counts[kind][1]
+
+    def _by_subtraction(self, kind: Term) -> Number:
+        """‖S ∧ T′‖ = ‖S‖ − ‖S ∧ T‖."""
+        parts = conjuncts(kind)
+        complement = next((part for part in parts if isinstance(part, Complement)), None)
+        if complement is None:
+            message = f"cannot count {quoted(kind)}, which has a complement inside it"
+            raise UndefinedError(message, "count meets such as A ∧ B′, and add them up")
+        rest = [part for part in parts if part is not complement]
+        whole = self.of(balanced(Meet, rest)) if rest else fmpq(len(self.judged))
+        return whole - self.of(balanced(Meet, [*rest, complement.type]))
 
     def update(self, changed: Situations) -> None:
         """Take in the new judgements of some situations."""

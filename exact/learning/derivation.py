@@ -5,7 +5,7 @@ from __future__ import annotations
 import itertools
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from exact.algebra.formula import ONE, ZERO, Number, total
 from exact.algebra.ranges import SideConditions, maximum
@@ -18,8 +18,11 @@ from exact.probability.contents import Contents, Group, Row
 from exact.probability.judgements import Key
 from exact.probability.model import Model
 from exact.ttr.declarations import paper_signature
+from exact.ttr.properties import as_property
+from exact.ttr.records import unwrapped
+from exact.ttr.reduction import normalise
 from exact.ttr.subtyping import Cases, Fact, Requirements, facts_in, requirements
-from exact.ttr.terms import IND, REC, Name, Path, PType, Record, Singleton, Term
+from exact.ttr.terms import IND, PPTY, REC, Apply, Name, Path, PType, Record, Singleton, Term
 from exact.ttr.traversal import Labels, replaced
 
 _METHODS = ("max", "mean", "weighted")
@@ -133,10 +136,23 @@ def _formula(
         elif item.type == IND and tuple(item) not in doubted:
             individuals[item.subject, item.type] = None
         elif _is_uncertain(item):
-            options.append([frozenset({(item.subject, item.type)})])
+            options.append([frozenset((item.subject, kind) for kind in _with_entailed(item.type))])
     require("combinations", 100 * math.prod(map(len, options)), "this type's joins", "use fewer")
     found = {frozenset().union(*parts) for parts in itertools.product(*options)}
     return frozenset(some for some in found if not any(other < some for other in found))
+
+
+def _with_entailed(kind: Term) -> Iterator[Term]:
+    """Reading C12: green(a, P) brings the ptype of P(a) with it."""
+    while isinstance(kind, PType) and kind.predicate.casefold() == "green" and len(kind.parts) == 2:
+        individual, noun = (
+            kind.arguments[0],
+            as_property(kind.arguments[1], PPTY, paper_signature()),
+        )
+        yield PType(kind.predicate, (individual, noun))
+        kind = unwrapped(normalise(Apply(noun, Record((("x", individual),)))))
+    if isinstance(kind, PType | Name):
+        yield kind
 
 
 def _is_uncertain(fact: Fact) -> bool:

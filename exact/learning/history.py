@@ -20,6 +20,7 @@ from exact.errors import (
     ModelError,
     Place,
     UnknownNameError,
+    listed,
     near_matches,
     quoted,
     raise_all,
@@ -44,6 +45,7 @@ from exact.shown import Shown
 from exact.text import FilePath, read_file, write_file
 from exact.ttr.subtyping import subtype
 from exact.ttr.terms import Meet, Term, TermLike
+from exact.ttr.traversal import constants
 
 _TOTALS = ("situations", "probabilities")
 _MOST_ERRORS = 50
@@ -62,15 +64,16 @@ class History(Shown, Sequence[Proposition]):
         self._entries: list[Entry] = []
         self._classes: dict[int, tuple[Term, int, bool]] = {}
         self._mass: Number | None = None
-        groups = list(exclusive)
+        groups = listed(exclusive, "exclusive")
         if any(isinstance(group, str | Term) for group in groups):
-            groups = [groups]  # type: ignore[list-item]
+            groups = [groups]
         self.exclusive = tuple(tuple(map(self._catalogue.read, group)) for group in groups)
         self._counts = Counts(self._catalogue, self.exclusive, self._conditions)
         self._rivals = [
             [self._counts.gauge(member) for member in group] for group in self.exclusive
         ]
         self.extend(rows)
+        self.refuse_slips([member for group in self.exclusive for member in group])
 
     @staticmethod
     @depth_guarded
@@ -188,6 +191,14 @@ class History(Shown, Sequence[Proposition]):
         return self._catalogue.respelt(self._catalogue.read(type_))
 
     @depth_guarded
+    def refuse_slips(self, types: list[Term]) -> None:
+        """For our own modules: a type that was never seen counts as 0, which would hide a slip."""
+        meant = {name for kind in types for name in constants(kind)}
+        for name, near in (slip for kind in types for slip in self._catalogue.slips(kind, meant)):
+            hint = f"did you mean {quoted(near)}? If not, add a row for it with probability 0"
+            raise UnknownNameError(f"the history has nothing about {quoted(name)}", hint)
+
+    @depth_guarded
     def weight(self, kind: Term) -> Number:
         """For our own modules: ‖T‖, counted when first needed and kept up to date from then on."""
         return self._counts.of(kind)
@@ -221,7 +232,7 @@ class History(Shown, Sequence[Proposition]):
 
     def conditional(self, type_: TermLike, given: TermLike | Sequence[TermLike]) -> sp.Expr:
         """‖T1 ∧ T2‖ / ‖T2‖, and 0 if T2 was never seen. A list of types stands for their meet."""
-        parts = [given] if isinstance(given, str | Term) else list(given)
+        parts = [given] if isinstance(given, Term) else listed(given, "given")
         if not parts:
             return self.prior(type_)
         condition = balanced(Meet, [self.read(part) for part in parts])
@@ -244,14 +255,10 @@ class History(Shown, Sequence[Proposition]):
 
         `weights` has one number for each row, or is a function of a proposition.
         """
-        listed = (
-            list(map(weights, self))
-            if callable(weights)
-            else None
-            if weights is None
-            else list(weights)
+        shares = list(map(weights, self)) if callable(weights) else listed(weights, "weights")
+        return derived_model(
+            self._entries, self.exclusive, combine, None if weights is None else shares
         )
-        return derived_model(self._entries, self.exclusive, combine, listed)
 
     @property
     def conditions(self) -> tuple[sp.Basic, ...]:

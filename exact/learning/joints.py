@@ -45,10 +45,15 @@ def rows_for(constraints: list[Constraint]) -> list[Row]:
         return [Row(next(iter(keys)), (), constraints[0].value)]
     ordered = sorted(constraints, key=lambda constraint: len(constraint.keys()))
     order = list(
-        {key: None for constraint in ordered for key in sorted(constraint.keys(), key=heading)}
+        {key: None for constraint in ordered for key in sorted(constraint.keys(), key=_noun_first)}
     )
     joint = _row_by_row(ordered) or _by_linear_programming(ordered, order)
     return [row for at, key in enumerate(order) for row in _table(joint, key, order[:at])]
+
+
+def _noun_first(key: Key) -> tuple[int, str]:
+    """An adjective's judgement must come after that of the noun which it entails."""
+    return key[1].size, heading(key)
 
 
 def _row_by_row(constraints: list[Constraint]) -> Joint | None:
@@ -94,19 +99,27 @@ def _subsets(keys: list[Key]) -> Iterator[Cell]:
 
 
 def _by_linear_programming(constraints: list[Constraint], order: list[Key]) -> Joint:
-    """Any joint that fits."""
+    """A joint that fits, and is even over the cells that no constraint tells apart."""
     listed = "; ".join(map(str, constraints[:8]))
     equations = [*constraints, Constraint(frozenset({frozenset()}), ONE)]
     values = [equation.value for equation in equations if isinstance(equation.value, fmpq)]
     if len(values) < len(equations):
         raise ModelError(f"cannot fit a model with symbols to: {listed}", "substitute values first")
     require("combinations", 64 * 2 ** len(order), _WHAT, _INSTEAD)
-    cells = list(_subsets(order))
-    matrix = [[int(equation.holds(cell)) for cell in cells] for equation in equations]
+    alike: dict[tuple[int, ...], list[Cell]] = {}
+    for cell in _subsets(order):
+        alike.setdefault(tuple(int(equation.holds(cell)) for equation in equations), []).append(
+            cell
+        )
+    matrix = [list(row) for row in zip(*alike)]
     if (weights := nonnegative_solution(matrix, values)) is None:
         hint = "these judgements contradict each other"
         raise ModelError(f"no model gives all of: {listed}", hint)
-    return {cell: weight for cell, weight in zip(cells, weights) if weight}
+    return {
+        cell: weight / len(cells)
+        for cells, weight in zip(alike.values(), weights)
+        for cell in cells
+    }
 
 
 def _conditionals(joint: Joint, key: Key, parents: Cell) -> dict[Cell, Number]:

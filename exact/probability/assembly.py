@@ -148,11 +148,15 @@ class Assembly:
 
     def _entailments(self, contents: Contents) -> None:
         arities = self._vocabulary.signature.arities
+        wanted = {name.casefold() for name in ("green", *contents.subsective)}
+        adjectives = [name for name, arity in arities.items() if arity[1:] == (PPTY,)]
         subsective = {
-            name for name in ("green", *contents.subsective) if arities.get(name, ())[1:] == (PPTY,)
+            name
+            for name in adjectives
+            if name.casefold() in wanted and name not in self._vocabulary.signature.quantifiers
         }
         for name, place in contents.subsective.items():
-            if name not in subsective:
+            if name.casefold() not in map(str.casefold, subsective):
                 message = f"{quoted(name)} is not an adjective of this model"
                 self._errors.append(
                     ModelError(message, f"declare it: predicate {name}(Ind, Ppty)", place)

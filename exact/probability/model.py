@@ -17,7 +17,7 @@ from exact.algebra.signs import is_zero
 from exact.algebra.substitution import Assignment, substituted
 from exact.algebra.writing import require_writable
 from exact.budget import depth_guarded, require
-from exact.errors import ExactError, UndefinedError, quoted, raise_all
+from exact.errors import ExactError, UndefinedError, listed, quoted, raise_all
 from exact.probability import queries
 from exact.probability.answering import Work, answer
 from exact.probability.assembly import DEFAULT_THRESHOLD, Assembly
@@ -98,15 +98,16 @@ class Model(Shown):
         A: Mapping[Any, Iterable[Any]], F: Mapping[Any, Iterable[Any]], declarations: str = ""
     ) -> Model:
         """The model ⟨A, F⟩ of CDLL §3.1: the objects of each basic type, and of each ptype."""
-        listed = {
-            kind: [objects] if isinstance(objects, str) else list(objects)
-            for kind, objects in {**A, **F}.items()
-        }
+        if not isinstance(A, Mapping) or not isinstance(F, Mapping):
+            raise ExactError(
+                "A and F must be dicts", 'write {"Ind": ["kim"]}, {"boy(kim)": ["s1"]}'
+            )
+        table = {kind: listed(objects, str(kind)) for kind, objects in {**A, **F}.items()}
         # A type with no witness is still known, through a judgement that fails.
-        anything = [subject for objects in listed.values() for subject in objects][:1]
+        anything = [subject for objects in table.values() for subject in objects][:1]
         judgements = {
             (subject, kind): int(bool(objects))
-            for kind, objects in listed.items()
+            for kind, objects in table.items()
             for subject in objects or anything
         }
         return Model(judgements, declarations=declarations)
@@ -167,11 +168,11 @@ class Model(Shown):
 
     def why_zero(self, query: object) -> str | None:
         """If an object is of the wrong kind for its type, say so and suggest another query."""
-        notes = (
-            queries.wrong_kind(judgement, self.signature)
-            for judgement in self.question(query).asked
-        )
-        return next(filter(None, notes), None)
+        for judgement in self.question(query).asked:
+            note = queries.wrong_kind(judgement, self.signature)
+            if note and self.weight(queries.Question([judgement], [])) == 0:
+                return note
+        return None
 
     @depth_guarded
     def witnesses(self, type_: Term | str) -> dict[Term, sp.Expr]:

@@ -17,7 +17,7 @@ from exact.ttr.operations import as_term
 from exact.ttr.properties import spelt_out
 from exact.ttr.reading import Reader
 from exact.ttr.signature import Role, Signature
-from exact.ttr.subtyping import facts_in, requirements
+from exact.ttr.subtyping import conjuncts, facts_in, requirements
 from exact.ttr.terms import (
     BOTTOM,
     TYPE,
@@ -27,6 +27,7 @@ from exact.ttr.terms import (
     Lambda,
     Listing,
     ListType,
+    Meet,
     Name,
     Path,
     PType,
@@ -36,7 +37,8 @@ from exact.ttr.terms import (
 )
 
 _HINT = (
-    "a query looks like s1 : smile(kim), or a : A | b : B, c : C; for English, pass meaning('...')"
+    "a query looks like s1 : smile(kim), or a : A | b : B, c : C; for English, "
+    "pass meaning('...') and given=, or --given in a command"
 )
 _WRAPPED = re.compile(r"\s*[pP]r?\s*\((.*[:|(].*|\s*[A-Z¬\[].*)\)\s*", re.DOTALL)
 
@@ -134,6 +136,15 @@ def _require_known_objects(subject: Term, kind: Term, signature: Signature) -> N
 def wrong_kind(judgement: Judgement, signature: Signature) -> str | None:
     """Why a judgement cannot hold whatever the probabilities, with the query that was meant."""
     subject, kind, _ = judgement
+    if isinstance(kind, Meet):
+        sides = conjuncts(kind)
+        if subject is None:
+            return (
+                "A meet needs one witness for all its sides. For each to have its own, "
+                f"ask for {', '.join(map(str, sides))}."
+            )
+        notes = (wrong_kind(Judgement(subject, side), signature) for side in sides)
+        return next(filter(None, notes), None)
     if subject is None:
         return None
     name, whole = (

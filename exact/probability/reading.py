@@ -73,7 +73,9 @@ def row_of(
 def group_of(members: list[Judgement], place: Place | None) -> Group:
     if not all(member.holds for member in members):
         raise ModelError("an exclusive group cannot hold a denial", "remove the 'not'")
-    return Group(tuple(dict.fromkeys(map(key_of, members))), place)
+    if len(keys := tuple(dict.fromkeys(map(key_of, members)))) < 2:
+        raise ModelError("an exclusive group needs two judgements", "list them with commas between")
+    return Group(keys, place)
 
 
 def read_symbol(name: str, *assumptions: Node) -> sp.Symbol:

@@ -9,7 +9,7 @@ from typing import Any
 from exact.algebra.formula import ONE
 from exact.algebra.ranges import described_number
 from exact.budget import depth_guarded
-from exact.errors import ExactError, quoted, raise_all
+from exact.errors import ExactError, listed, quoted, raise_all
 from exact.probability import queries
 from exact.probability.contents import Contents, Row
 from exact.probability.reading import ModelReader, group_of, row_of
@@ -33,7 +33,14 @@ def revise(
     old, contents.rows = contents.rows, []
     reader = ModelReader(contents)
     reader.read(declarations)
-    names = individuals.replace(",", " ").split() if isinstance(individuals, str) else individuals
+    if not hasattr(thresholds or {}, "items"):
+        raise ExactError(
+            f"thresholds is {quoted(thresholds)}", 'pass a dict, such as {"most": 0.6}'
+        )
+    names = listed(
+        individuals.replace(",", " ").split() if isinstance(individuals, str) else individuals,
+        "individuals",
+    )
     contents.rows += [Row((Name(str(name)), IND), (), ONE) for name in names]
     for query, value in (judgements or {}).items():
         number = described_number(value, lambda: quoted(query))  # noqa: B023
@@ -41,10 +48,13 @@ def revise(
             reader.row(query, number)
             or row_of(*queries.unpacked(query, contents.declared, False), number, None)
         )
-    for members in exclusive:
-        contents.groups.append(
-            group_of(queries.unpacked(members, contents.declared, False).asked, None)
-        )
+    groups = [
+        queries.unpacked(members, contents.declared, False).asked
+        for members in listed(exclusive, "exclusive")
+    ]
+    if groups and all(len(members) == 1 for members in groups):  # one group, given flat
+        groups = [[members[0] for members in groups]]
+    contents.groups += [group_of(members, None) for members in groups]
     for name, value in (thresholds or {}).items():
         contents.thresholds[name] = described_number(value, lambda: "a threshold"), None
     if old:

@@ -14,7 +14,7 @@ from exact.ttr.declarations import paper_signature
 from exact.ttr.properties import spelt_out
 from exact.ttr.reduction import normalise
 from exact.ttr.signature import Signature
-from exact.ttr.terms import BOTTOM, IND, PPTY, RECTYPE, TYPE, Apply, Lambda, Name, PType, Term
+from exact.ttr.terms import BOTTOM, IND, PPTY, RECTYPE, TYPE, Apply, Lambda, Name, Path, PType, Term
 from exact.ttr.traversal import constants, replaced, subterms
 
 Definitions = dict[str, Term]
@@ -32,6 +32,13 @@ def defined(term: Term, definitions: Definitions) -> Term:
         return definitions.get(part.text) if isinstance(part, Name) else None
 
     return normalise(replaced(term, value) if definitions else term)
+
+
+def _own_paths_only(name: str, term: Term) -> set[str]:
+    """A record may name its parts by their paths, as in s = [x = s.x], but not hold itself."""
+    parts = list(subterms(term))
+    paths = sum(isinstance(part, Path) and part.record == Name(name) for part in parts)
+    return {name} if parts.count(Name(name)) == paths else set()
 
 
 def _located(error: ExactError, place: Place | None) -> ExactError:
@@ -68,7 +75,8 @@ class Vocabulary:
     def _definitions(self, contents: Contents) -> Definitions:
         given = contents.definitions
         uses = {
-            name: (constants(term) & given.keys()) - {name} for name, (term, _) in given.items()
+            name: (constants(term) & given.keys()) - _own_paths_only(name, term)
+            for name, (term, _) in given.items()
         }
         done: Definitions = {}
         try:
@@ -108,7 +116,7 @@ class Vocabulary:
             return key
         raise ModelError(
             f"a model cannot set the probability of {quoted(kind)}",
-            "give judgements of basic types and ptypes; the rest follows from them",
+            "give judgements of basic types and ptypes, and deny one as in not a : A",
         )
 
     def _gather(self) -> None:

@@ -8,7 +8,7 @@ from typing import Any
 import sympy as sp
 from flint import fmpq
 
-from exact.algebra.boundary import result
+from exact.algebra.boundary import result, same_number
 from exact.algebra.distribution import weights_of
 from exact.algebra.formula import ONE, ZERO, Number, total
 from exact.algebra.ranges import SideConditions
@@ -40,6 +40,8 @@ def position_of(value: Any, positions: Mapping[Any, int], what: str) -> int:
     try:
         return positions[value]
     except (KeyError, TypeError):
+        if (known := same_number(value, positions)) is not value:
+            return positions[known]
         raise UnknownNameError(f"{what} {quoted(value)}", near_matches(value, positions)) from None
 
 

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, TypeVar, cast
 import sympy as sp
 
 from exact.algebra.boundary import is_infinity
-from exact.algebra.distribution import normalised, weights_of
+from exact.algebra.distribution import Weights, normalised, weights_of
 from exact.algebra.formula import ONE, ZERO, Number, atom, total
 from exact.algebra.powers import exp
 from exact.algebra.ranges import SideConditions, described_number
@@ -20,7 +20,7 @@ from exact.rsa.latents import Dependent, Latents, Setting, described
 Value = TypeVar("Value")
 Vector = list[Number]  # one number for each world
 # Stands for an infinite α until the result is known, whose limit is then taken (reading Q8).
-UNBOUNDED = sp.Symbol("α→∞", positive=True)
+UNBOUNDED = sp.Dummy("α", dummy_index=0, positive=True)
 
 
 class Sense(NamedTuple):
@@ -51,7 +51,7 @@ def _per_level(value: Any, what: str) -> list[Any]:
 class Specification:
     def __init__(self, worlds: Any, utterances: Any, options: Mapping[str, Any]) -> None:
         self.conditions = conditions = SideConditions()
-        weights = weights_of(worlds, "worlds", conditions)
+        weights = self._weights(worlds, "worlds")
         self.worlds, self._world_weights = list(weights), list(weights.values())
         self.world_positions = {world: position for position, world in enumerate(self.worlds)}
         self.everything = (1 << len(self.worlds)) - 1
@@ -100,6 +100,12 @@ class Specification:
             self.inclinations({})
             self.cells({})
 
+    def _weights(self, values: object, what: str) -> Weights:
+        weights = weights_of(values, what, self.conditions)
+        for weight in weights.values():
+            self.conditions.nonzero(weight)
+        return weights
+
     def _function(
         self, value: Any, what: str, positional: int, outer: bool = False
     ) -> Dependent | None:
@@ -145,9 +151,11 @@ class Specification:
     def _degree(self, value: object, utterance: Any, world: Any) -> Number:
         if value is True or value is False:
             return ONE if value else ZERO
-        return self.conditions.weight(
+        degree = self.conditions.weight(
             value, lambda: f"the meaning of {quoted(utterance)} in {quoted(world)}"
         )
+        self.conditions.nonzero(degree)
+        return degree
 
     def _truths_from(self, utterance: Any, meaning: Any) -> Vector:
         if callable(meaning):
@@ -187,9 +195,7 @@ class Specification:
                 {key: setting[key] for key in function.names} if function else {}
             )
             if function:
-                factors = weights_of(
-                    {w: function(setting, w) for w in self.worlds}, what, self.conditions
-                )
+                factors = self._weights({w: function(setting, w) for w in self.worlds}, what)
                 weights = {world: weight * factors[world] for world, weight in weights.items()}
             hint = "give at least one world a positive weight"
             return list(
@@ -271,7 +277,7 @@ class Specification:
         def priors() -> Vector:
             function = self._utterance_prior
             table = {u: function(setting, u) if function else 1 for u in self.utterances}
-            return list(weights_of(table, "utterance_prior", self.conditions).values())
+            return list(self._weights(table, "utterance_prior").values())
 
         def discount(utterance: Any) -> Number:
             cost = self._cost(setting, utterance) if self._cost else 0

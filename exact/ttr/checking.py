@@ -35,7 +35,7 @@ from exact.ttr.traversal import Labels, field_at, instantiate, project, segments
 
 _NUMBER = Name("Number")
 _DECLARE = {
-    "predicate": "declare it with a line such as: predicate {}(Ind)",
+    "predicate": "declare it with its arity, as in predicate {}(Ind), or as a quantifier",
     "type": "declare it with the line: type {}",
     "object": "declare it with a line such as: {} : Ind",
 }
@@ -143,6 +143,11 @@ class Checker:
         name, count = term.predicate, len(term.arguments)
         arity = self.signature.arities.get(name)
         if arity is None and term.condition is None:
+            if TYPE in self.signature.names.get(name, ()):
+                hint = f"for a predicate write s : {name}(a), not a : {name}"
+                raise IllTyped(
+                    TypingError(f"{quoted(name)} is a basic type here, not a predicate", hint)
+                )
             if name in self.signature.names:
                 kind = self._type_of_name(Name(name))
                 for argument in term.arguments:
@@ -201,6 +206,8 @@ class Checker:
                         return False
                     self.check(project(term, segments(label)), normalise(instantiate(kind, term)))
                 return True
+            case Record(), Name():
+                return False
             case Listing(items), ListType(element):
                 return all(self.check(item, element) for item in items)
             case _, Singleton(base, value) if normalise(term) == value:

@@ -116,7 +116,7 @@ def _summand(node: Node, place: Place) -> tuple[tuple[str, ...], Fraction]:
             if dividing and not number:
                 raise ParseError("division by zero", "divide by another number", here)
             by = by / number if dividing else by * number
-        elif token.type == "NAME":
+        elif token.type == "COUNTED":
             if token.lower() not in ("both", "total", "threshold"):
                 hint = near_matches(token, ["both", "total", "threshold"])
                 raise ParseError(f"a condition cannot count {quoted(token)}", hint, here)

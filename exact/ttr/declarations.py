@@ -13,6 +13,7 @@ from exact.ttr.reading import Reader
 from exact.ttr.reduction import normalise
 from exact.ttr.signature import Signature
 from exact.ttr.terms import PPTY, TYPE
+from exact.ttr.traversal import constants
 
 KINDS = frozenset({"predicates", "quantifier", "basic_types", "abbreviation"})
 HINT = "write predicate run(Ind), type Time, or quantifier no : both = 0"
@@ -43,7 +44,10 @@ def declare(node: Node, place: Place, signature: Signature) -> None:
                 if unquoted(str(token)) not in signature.abbreviations:
                     enter(signature.names, token, [TYPE])
         case "abbreviation", (token, definition):
-            enter(signature.abbreviations, token, normalise(reader.checked(definition)))
+            value = normalise(reader.checked(definition))
+            if unquoted(str(token)) in constants(value):
+                raise TypingError(f"the type {token} is defined by itself", "spell it out")
+            enter(signature.abbreviations, token, value)
 
 
 def declared(text: str, signature: Signature) -> Signature:

@@ -106,5 +106,9 @@ def unflatten(table: Term) -> Term:
 
 
 @depth_guarded
-def relabel(table: Term, renaming: Mapping[str, str]) -> Term:
-    return records.relabelled(_table(table), renaming)
+def relabel(table: Term, renaming: Mapping[str, str], more: Mapping[str, str]) -> Term:
+    if not isinstance(renaming, Mapping):
+        raise ExactError(
+            f"cannot relabel by {quoted(renaming)}", 'write relabel(x="y") or pass a dict'
+        )
+    return records.relabelled(_table(table), {**renaming, **more})

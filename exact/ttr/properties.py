@@ -36,6 +36,11 @@ def as_property(value: Term, expected: Term | None, signature: Signature) -> Ter
             if len(arity) == len(arguments) + 1:
                 inner = (as_property(*pair, signature) for pair in zip(arguments, arity[1:]))
                 return _property_of(PType(name, tuple(inner)))
+        case Lambda(name, domain, RecordType(((_, field),))) if (
+            signature.overlapping and domain == PPTY.domain
+        ):
+            # In a model the label of a property's one field tells nothing, so all have the same.
+            return Lambda(name, domain, RecordType((("e", field),)))
         case Lambda(_, domain, _) if expected and domain == IND:
             return _property_of(value)
     return value

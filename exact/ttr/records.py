@@ -63,6 +63,15 @@ def require_well_founded(record_type: RecordType) -> RecordType:
     return record_type
 
 
+def unwrapped(kind: Term) -> Term:
+    """A closed type without the record types of one field around it, which change no
+    probability.
+    """
+    while isinstance(kind, RecordType) and len(kind.parts) == 1:
+        kind = kind.parts[0]
+    return kind
+
+
 def united(left: Fields, right: Fields, combine: Callable[[Term, Term], Term]) -> Fields:
     fields = dict(left)
     for label, field in right:

@@ -162,7 +162,7 @@ class Term(Shown):
         """Rename labels, all at once. The fields that depend on them follow."""
         from exact.ttr import operations
 
-        return operations.relabel(self, {**(labels or {}), **more})
+        return operations.relabel(self, labels or {}, more)
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -187,3 +187,34 @@ def test_fitting_recovers_known_parameters():
     assert (found[x], found["y"]) == pytest.approx((3, 0.3), rel=1e-3)
     with pytest.raises(ExactError, match="rules it out"):
         fit(data[0][0], {"TF": 1})
+
+
+def test_floats_keep_to_the_side_conditions():
+    p = sp.Symbol("p")
+    coin = Distribution({"heads": p, "tails": 1 - p})
+    assert fit(coin, {"heads": 3, "tails": 7})[p] == pytest.approx(0.3, abs=1e-6)
+    for attempt in (
+        lambda: vectorise(coin)([2]),
+        lambda: vectorise(coin)("x"),
+        lambda: fit(coin, {"heads": 1}, {p: 3}),
+    ):
+        with pytest.raises(ExactError):
+            attempt()
+
+
+def test_a_weight_that_was_cancelled_cannot_become_zero():
+    posterior = RSA([0, 1], {"u": [0, 1], "v": {0: x}}).listener("u")
+    assert posterior.substitute({x: "1/2"}) == {0: "1/4", 1: "3/4"}
+    with pytest.raises(ExactError, match="build the model"):
+        posterior.substitute({x: 0})
+
+
+def test_slips_in_a_substitution():
+    alpha = sp.Symbol("alpha", positive=True)
+    for values in ({"alhpa": 1}, {alpha: -1}):
+        with pytest.raises(ExactError):
+            substitute(2**alpha, values)
+
+
+def test_a_limit_that_is_the_same_for_every_prior():
+    assert RSA({0: x, 1: 1}, {"u": [0, 1], "v": [1]}, alpha=sp.oo).listener("u") == {0: 1}

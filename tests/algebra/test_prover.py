@@ -210,3 +210,23 @@ def test_what_is_not_a_claim():
             attempt()
     assert "sympy" in prove(a > 0).reason and prove(a > 0)
     assert prove(a < 0).status == "refuted"
+
+
+def test_thresholds_that_are_close_tiny_or_touching():
+    assert [t.low for t in thresholds((x - 1) * (x - 1 - R(1, 10**16)) > 0, x)] == [
+        1,
+        1 + R(1, 10**16),
+    ]
+    assert len(thresholds((2**x - 3) * (2**x - 3 - TINY) > 0, x)) == 2
+    assert [(t.low, t.holds_at) for t in thresholds((x - 1) ** 2 > 0, x)] == [(1, False)]
+    assert repr(thresholds(a**2 > 2, a, digits=3)[0]).startswith(("a ≈ 1.41:", "a ≈ 1.414:"))
+    assert "1.00000000000e-10:" in repr(thresholds(a**3 > R(1, 10**30) + TINY**3, a)[0])
+    for claim, root in ((sp.log(a) > 1, sp.E), (sp.sqrt(a) > 2, 4)):
+        (found,) = thresholds(claim, a)
+        assert found.low <= root <= found.high
+
+
+def test_a_cost_times_alpha():
+    assert prove(sp.exp(a * x) > 2**a, {x: (1, 2)})
+    assert prove(sp.exp(a * x) < 9**a, {x: (1, 2)})
+    assert prove(sp.exp(a * x) > 3**a, {x: (1, 2)}).status == "refuted"

@@ -224,3 +224,10 @@ def test_every_bad_entry_is_reported():
     with pytest.raises(ManyErrors) as caught:
         Fragment.parse(text)
     assert [error.line for error in caught.value.errors] == [1, 2, 3, 4, 5, 6]
+
+
+def test_lists_of_words():
+    fragment = Fragment.parse("name Mary, Bill\nverb go\nquantifier q : total-both=1")
+    assert fragment.meaning("Bill goes") == term("[e : go(bill)]")
+    with pytest.raises(ExactError, match="forms of one word"):
+        Fragment.parse("noun dog, cat")

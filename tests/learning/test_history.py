@@ -305,3 +305,25 @@ def test_a_failed_save_leaves_the_old_file_whole(tmp_path, monkeypatch):
         History(APPLES).save(path)
     assert History.load(path) == History(BOYS)
     assert list(tmp_path.iterdir()) == [path]
+
+
+def test_a_derived_model_treats_the_sides_of_a_join_alike():
+    model = History([("s", "A or B", 0.6)]).model()
+    assert (model.p("A or B"), model.p("A"), model.p("B")) == (R(3, 5), R(2, 5), R(2, 5))
+
+
+def test_a_green_boy_in_a_derived_model():
+    sentence = meaning("a green green boy smiles")
+    assert History([("s", sentence, 0.5)]).model().p(sentence) == R(1, 2)
+    assert History([("s", "green(kim, boy)", 0.5)]).model().p("boy(kim)") == R(1, 2)
+
+
+def test_slips_are_not_counted_as_unseen():
+    assert History([("s", "smile(Kim)", 0.5)]).count("smile(kim)") == R(1, 2)
+    with pytest.raises(ExactError, match="'Apple'"):
+        BayesClassifier(History(APPLES), ["Aple", "Pear"], PAIRS[1:])
+
+
+def test_complements():
+    history = History([("s", "A", 0.7), ("s", "B", 0.5), ("t", "B", 1)])
+    assert (history.count("A'"), history.conditional("A'", given="B")) == (R(13, 10), R(23, 30))

@@ -206,3 +206,31 @@ def test_a_categorical_model():
     assert model.holds(meaning("every boy smiles"))
     assert not model.holds(meaning("a boy laughs"))
     assert list(map(str, model.witnesses("[x : Ind, c : boy(x)]"))) == ["[x = kim, c = s1]"]
+
+
+def test_a_flat_list_is_one_exclusive_group():
+    assert Model({"d : H": 0.5, "d : T": 0.5}, exclusive=["d : H", "d : T"]).p("H or T") == 1
+
+
+@pytest.mark.parametrize(
+    "written", ["Green(kim, boy)", "green(kim, λr : [x : Ind] . [c : boy(r.x)])"]
+)
+def test_an_adjective_however_it_is_written(written):
+    model = Model.parse(f"kim : Ind\np(s : boy(kim)) = .5\np(s : {written}) = .4\ns : smile(kim)")
+    assert model.p(meaning("a green boy smiles")) == R(2, 5)
+    assert model.p("boy(kim)", given="green(kim, boy)") == 1
+
+
+@pytest.mark.parametrize(
+    "text", ["p(a : A) = q²", "type T = [x : T]", "r = [x = r]", "a : A\nexclusive a : A"]
+)
+def test_what_only_looks_like_a_model(text):
+    with pytest.raises(ExactError):
+        Model.parse(text)
+
+
+def test_why_a_meet_is_zero():
+    model = Model.load(STORED)
+    assert "smile(kim), boy(kim)" in model.why_zero("smile(kim) and boy(kim)")
+    assert "not d : Tails" in model.why_zero("d : Heads and not Tails")
+    assert model.why_zero("Heads and Heads") is None

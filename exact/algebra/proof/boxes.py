@@ -10,7 +10,7 @@ import sympy as sp
 from flint import arb, ctx, fmpq
 
 from exact.algebra.balls import enclosures
-from exact.algebra.boundary import is_infinity, to_number, to_sympy
+from exact.algebra.boundary import to_number, to_sympy
 from exact.algebra.formula import Number
 from exact.algebra.substitution import by_symbol
 from exact.budget import require
@@ -68,9 +68,11 @@ def ball_over(value: Number, box: Box, bits: int) -> arb:
 
 
 def _end(value: Any, symbol: sp.Symbol, side: int) -> fmpq | None:
-    if value is None or is_infinity(value if side > 0 or isinstance(value, str) else -value):
-        return None
-    if isinstance(value, str) and value.startswith("-") and is_infinity(value[1:]):
+    sign = "-" * (side < 0)
+    if value is None or (
+        (isinstance(value, str | float) or value in (sp.oo, -sp.oo))
+        and str(value).lower() in (f"{sign}oo", f"{sign}inf")
+    ):
         return None
     if not isinstance(number := to_number(value), fmpq):
         hint = "give rational ends; for p < q, write p as q * t with t in (0, 1)"
@@ -90,6 +92,8 @@ def interval_of(symbol: sp.Symbol, given: Any) -> sp.Interval | sp.FiniteSet:
         return own
     if isinstance(given, sp.FiniteSet) and len(given) == 1:
         given = given.inf
+    if given is sp.EmptySet:
+        raise ExactError(f"the interval for {symbol} is empty", "put its lower end first")
     if isinstance(given, sp.Interval):
         ends, is_open = (given.start, given.end), (given.left_open, given.right_open)
     elif isinstance(given, tuple | list) and len(given) == 2:
@@ -113,7 +117,7 @@ def interval_of(symbol: sp.Symbol, given: Any) -> sp.Interval | sp.FiniteSet:
 def region_of(
     symbols: Sequence[sp.Symbol], where: Mapping[Any, Any] | None
 ) -> dict[sp.Symbol, Any]:
-    given = by_symbol({} if where is None else where, symbols)
+    given = by_symbol({} if where is None else where, symbols, wary=True)
     return {symbol: interval_of(symbol, given.get(symbol)) for symbol in symbols}
 
 

@@ -29,7 +29,7 @@ from exact.algebra.proof.steps import (
     Evident,
     Factors,
     Identity,
-    Mirror,
+    Move,
     Slope,
     Split,
     Step,
@@ -127,8 +127,8 @@ def signs(value: Number, box: Box, step: Step) -> Signs:
             if (face := continuous_face(value, box, symbol, from_low)) is not None:
                 inward = derivative(value, symbol) * (1 if from_low else -1)
                 return _sum_signs([signs(value, face, at_end), signs(inward, box, slope)])
-        case Mirror(symbol, inner):
-            return signs(*mirrored(value, box, symbol), inner)
+        case Move(symbol, origin, upward, inner):
+            return signs(*moved(value, box, symbol, origin, upward), inner)
     return ANY
 
 
@@ -164,11 +164,13 @@ def continuous_face(value: Number, box: Box, symbol: sp.Symbol, low: bool) -> Bo
     return face if _is_defined(value, face) else None
 
 
-def mirrored(value: Number, box: Box, symbol: sp.Symbol) -> tuple[Number, Box]:
-    fresh = sp.Symbol(f"-{symbol.name}-{len(box)}")  # with none of the old one's assumptions
-    low, high = box[symbol]
-    rest = {other: span for other, span in box.items() if other != symbol}
-    if fresh in rest:
-        raise KeyError(fresh)
-    span = Span(None if high is None else -high, None if low is None else -low)
-    return at_point(value, {symbol: -atom(fresh)}), {**rest, fresh: span}
+def moved(
+    value: Number, box: Box, symbol: sp.Symbol, origin: fmpq, upward: bool
+) -> tuple[Number, Box]:
+    name = f"{symbol.name}'"
+    while any(other.name == name for other in box):
+        name += "'"
+    fresh, side = sp.Symbol(name), 1 if upward else -1  # with none of the old one's assumptions
+    span = Span(*[None if end is None else (end - origin) * side for end in box[symbol]][::side])
+    rest = {other: own for other, own in box.items() if other != symbol}
+    return at_point(value, {symbol: atom(fresh) * side + origin}), {**rest, fresh: span}

@@ -30,6 +30,7 @@ from exact.algebra.formula import (
 from exact.algebra.normal_form import Ring, times
 from exact.algebra.powers import power
 from exact.algebra.proof.boxes import Box, Span, ball_over
+from exact.algebra.rewriting import at_point
 from exact.algebra.signs import sign
 from exact.budget import require
 
@@ -97,7 +98,7 @@ def _span(generator: Number, box: Box, tight: bool) -> Span | None:
     assert isinstance(generator, Formula)
     if isinstance(generator, Atom) and generator.expr.is_Symbol:
         return box[generator.expr]
-    if tight or generator.constant:
+    if generator.constant or tight:
         ball = ball_over(generator, box, 64)
         if (
             ball.is_finite()
@@ -105,6 +106,8 @@ def _span(generator: Number, box: Box, tight: bool) -> Span | None:
             and (generator.constant or abs(ball) > fmpq(1, 2**200))
         ):
             return Span(*rational_bounds(ball))
+    if span := _rising_span(generator, box):
+        return span
     if isinstance(generator, Power):
         growth = (evident_sign(generator.base - 1, box) or 0) * (
             evident_sign(generator.exponent, box) or 0
@@ -113,6 +116,28 @@ def _span(generator: Number, box: Box, tight: bool) -> Span | None:
     if isinstance(generator, Log) and (side := evident_sign(generator.argument - 1, box)):
         return Span(ZERO, None) if side > 0 else Span(None, ZERO)
     return None
+
+
+def _rising_span(generator: Formula, box: Box) -> Span | None:
+    """log x and a root of x rise with x, so they lie between their values at the ends."""
+    is_root = (
+        isinstance(generator, Power)
+        and isinstance(generator.exponent, fmpq)
+        and generator.exponent > 0
+    )
+    inner = generator.parts[0] if is_root or isinstance(generator, Log) else None
+    if not (isinstance(inner, Atom) and inner.expr.is_Symbol):
+        return None
+    ends: list[fmpq | None] = [ZERO if is_root else None, None]
+    for side, end in enumerate(box[inner.expr]):
+        if end is not None and end > 0:
+            value = at_point(generator, {inner.expr: end})
+            ends[side] = (
+                value
+                if isinstance(value, fmpq)
+                else rational_bounds(enclosures([value], 128)[0])[side]
+            )
+    return Span(*ends)
 
 
 def _chains(ring: Ring, box: Box) -> list[tuple[Number, list[tuple[int, Number]]]]:

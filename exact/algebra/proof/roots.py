@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -13,9 +14,9 @@ from exact.algebra.boundary import to_sympy
 from exact.algebra.formula import Number
 from exact.algebra.normal_form import Ring
 from exact.algebra.proof.boxes import Span, faces, region_of
-from exact.algebra.proof.claims import NONZERO, NULL, Goal, conjuncts, goals_of, unsupported
+from exact.algebra.proof.claims import Goal, conjuncts, goals_of, unsupported
 from exact.algebra.proof.monotony import symbol_called
-from exact.algebra.proof.points import sign_at
+from exact.algebra.proof.points import exact_roots, sign_at
 from exact.algebra.proof.prover import SECONDS
 from exact.algebra.proof.search import DEPTHS, OutOfTime, Search, WrongSign
 from exact.algebra.rewriting import derivative
@@ -26,16 +27,18 @@ from exact.errors import ExactError, LimitError, UndefinedError
 from exact.shown import Shown
 
 Bracket = tuple[fmpq, fmpq]
+_SAME = 60
 
 
 @dataclass(frozen=True, repr=False)
 class Threshold(Shown):
-    """A value from `low` to `high`, and whether the claim holds just below it and just above."""
+    """A value from `low` to `high`, and whether the claim holds below, at and above it."""
 
     symbol: sp.Symbol
     low: sp.Rational
     high: sp.Rational
     holds_below: bool
+    holds_at: bool
     holds_above: bool
 
 
@@ -48,10 +51,10 @@ def thresholds(
     digits: int = 15,
     seconds: float = SECONDS,
 ) -> list[Threshold]:
-    """Every value at which a claim in one symbol changes truth, each to within 10**-digits.
+    """Every value at which a claim in one symbol changes truth, each to so many `digits`.
 
-    `within` is an open interval; left out, it is all that the symbol's assumptions allow. For an
-    equality, these are its solutions.
+    `within` is an open interval; left out, it is all that the symbol's assumptions allow. A value
+    at which alone the claim holds, or fails, is one too.
     """
     require_digit_count(digits)
     relations = [relation for relation in conjuncts(claim) if isinstance(relation, sp.Rel)]
@@ -66,32 +69,38 @@ def thresholds(
         )
     span = next(faces(region_of([variable], {variable: within})))[variable]
     goals = goals_of(relations)
-    isolator = _Isolator(variable, fmpq(1, 10**digits), Search(seconds))
     try:
-        roots = [
-            (bracket, goal, count)
-            for goal in goals
-            for bracket, count in isolator.roots(goal, span)
-        ]
+        roots = _separated(goals, variable, span, digits, Search(seconds))
     except OutOfTime:
-        raise LimitError(
-            f"the thresholds were not isolated in {seconds:g} s",
-            "narrow the interval, or raise seconds=",
-        ) from None
+        message = f"the thresholds were not isolated in {seconds:g} s"
+        raise LimitError(message, "narrow the interval, or raise seconds=") from None
     brackets = _merged([bracket for bracket, _, _ in roots])
     edges = [span.low, *(end for bracket in brackets for end in bracket), span.high]
     truths = [_holds(goals, variable, Span(*gap).middle()) for gap in zip(edges[::2], edges[1::2])]
-    touches = [
-        bracket
-        for bracket, goal, count in roots
-        if count > 0 and not goal.is_condition and goal.allowed in (NULL, NONZERO)
+    found = []
+    for (low, high), below, above in zip(brackets, truths, truths[1:]):
+        here = [(goal, count) for bracket, goal, count in roots if low <= bracket[0] <= high]
+        zeros = [goal for goal, _ in here]
+        others = [goal for goal in goals if goal not in zeros]
+        at = all(count > 0 and 0 in goal.allowed for goal, count in here) and _holds(
+            others, variable, (low + high) / 2
+        )
+        if not below == at == above:
+            found.append(Threshold(variable, to_sympy(low), to_sympy(high), below, at, above))
+    return found
+
+
+def _separated(
+    goals: list[Goal], symbol: sp.Symbol, span: Span, digits: int, search: Search
+) -> list[tuple[Bracket, Goal, int]]:
+    """The zeros and poles of all goals. Those that agree to `_SAME` digits count as one."""
+    isolator = _Isolator(symbol, fmpq(1, 10**digits), search)
+    roots = [
+        (bracket, goal, count) for goal in goals for bracket, count in isolator.roots(goal, span)
     ]
-    return [
-        Threshold(variable, to_sympy(low), to_sympy(high), below, above)
-        for (low, high), below, above in zip(brackets, truths, truths[1:])
-        if below != above
-        or (len(relations) == 1 and any(low <= bracket[0] <= high for bracket in touches))
-    ]
+    ordered = sorted(bracket for bracket, _, _ in roots)
+    is_apart = all(a[1] < b[0] or a[0] == b[1] for a, b in itertools.pairwise(ordered))
+    return roots if is_apart or digits >= _SAME else _separated(goals, symbol, span, _SAME, search)
 
 
 def _holds(goals: list[Goal], symbol: sp.Symbol, value: fmpq) -> bool:
@@ -121,7 +130,10 @@ class _Isolator:
             return
         ring = Ring(goal.value)
         for polynomial, count in ring.factored(goal.value)[1]:
-            for bracket in self._zeros(ring.number(polynomial), span, DEPTHS[-1]):
+            factor = ring.number(polynomial)
+            exact = [point[self._symbol] for point in exact_roots(factor, {self._symbol: span})]
+            rational = [(root, root) for root in exact if isinstance(root, fmpq)]
+            for bracket in rational or self._zeros(factor, span, DEPTHS[-1]):
                 yield bracket, count
 
     def _sign(self, value: Number, at: fmpq) -> int | None:
@@ -164,7 +176,7 @@ class _Isolator:
         yield from self._zeros(value, Span(middle, high), depth - 1)
 
     def _narrowed(self, value: Number, low: fmpq, high: fmpq, at_low: int | None) -> Bracket:
-        while high - low > self._width:
+        while high - low > self._width * min(abs(low), abs(high), fmpq(1)):
             self._search.tick()
             side = self._sign(value, middle := Span(low, high).middle())
             if side is None:

@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
+import itertools
 import time
 from collections.abc import Callable, Iterator
 
 import sympy as sp
 from flint import fmpq
 
-from exact.algebra.formula import ONE, Formula, Number, Power, inside_out, symbols_in
+from exact.algebra.formula import ONE, ZERO, Formula, Number, Power, inside_out, symbols_in
 from exact.algebra.proof.boxes import Box, Point, Span
-from exact.algebra.proof.checker import continuous_face, mirrored, settled, signs
+from exact.algebra.proof.checker import continuous_face, moved, settled, signs
 from exact.algebra.proof.claims import NULL, Signs
 from exact.algebra.proof.orthant import coefficients_in, normal_form
 from exact.algebra.proof.points import centre, exact_roots, samples, sign_at
@@ -21,7 +22,7 @@ from exact.algebra.proof.steps import (
     Evident,
     Factors,
     Identity,
-    Mirror,
+    Move,
     Slope,
     Split,
     Step,
@@ -133,7 +134,8 @@ class Search:
         powers = any(isinstance(part, Power) and not part.constant for part in inside_out(value))
         if len(box) == 1 and powers:
             yield from (Dominance(bits), Taylor(bits))
-        if not (len(box) == 1 and powers and next(iter(box.values())).low):
+        # On a bounded span away from 0, Taylor bounds do better than coefficients for powers.
+        if len(box) > 1 or not powers or not all(next(iter(box.values()))):
             yield Coefficients()
         yield Enclosure(bits)
         if len(box) > 1 or not powers:
@@ -196,7 +198,12 @@ class Search:
         )
         for symbol in exponents:
             if (high := box[symbol].high) is not None and high <= 0:
-                return self._by_mirror(value, box, allowed, depth, symbol)
+                return self._by_moving(value, box, allowed, depth, symbol, ZERO, False)
+        # Counting c from an end of its span turns exp(α·c) into a known power of α times a new one.
+        for symbol, upward in itertools.product(exponents * (len(exponents) > 1), (True, False)):
+            end = box[symbol].low if upward else box[symbol].high
+            if end and (step := self._by_moving(value, box, allowed, 0, symbol, end, upward)):
+                return step
         if (
             len(box) > 1
             and len(exponents) == 1
@@ -213,16 +220,24 @@ class Search:
         at, below, above = steps
         return Split(symbol, point, below, at, above) if at and below and above else None
 
-    def _by_mirror(
-        self, value: Formula, box: Box, allowed: Signs, depth: int, symbol: sp.Symbol
+    def _by_moving(
+        self,
+        value: Formula,
+        box: Box,
+        allowed: Signs,
+        depth: int,
+        symbol: sp.Symbol,
+        origin: fmpq,
+        upward: bool,
     ) -> Step | None:
-        image, other = mirrored(value, box, symbol)
+        image, other = moved(value, box, symbol, origin, upward)
         (fresh,) = other.keys() - box.keys()
         try:
             step = self.bound(image, other, allowed, depth)
         except WrongSign as failure:
-            raise WrongSign({**failure.point, symbol: -failure.point[fresh]}) from None
-        return step and Mirror(symbol, step)
+            back = origin + failure.point[fresh] * (1 if upward else -1)
+            raise WrongSign({**failure.point, symbol: back}) from None
+        return step and Move(symbol, origin, upward, step)
 
     def _by_terms(self, value: Formula, box: Box, allowed: Signs, symbol: sp.Symbol) -> Step | None:
         try:

@@ -92,11 +92,13 @@ class Slope:
 
 
 @dataclass(frozen=True)
-class Mirror:
-    """The same, with the symbol negated."""
+class Move:
+    """The same in a new symbol: the distance from `origin`, upward or downward."""
 
     symbol: sp.Symbol
-    mirrored: Step
+    origin: fmpq
+    upward: bool
+    moved: Step
 
 
 Step: TypeAlias = (
@@ -110,7 +112,7 @@ Step: TypeAlias = (
     | Factors
     | Split
     | Slope
-    | Mirror
+    | Move
 )
 
 
@@ -127,5 +129,5 @@ def all_steps(step: Step) -> Iterator[Step]:
                 stack += [found.below, found.at, found.above]
             case Slope():
                 stack += [found.at_end, found.derivative]
-            case Mirror():
-                stack.append(found.mirrored)
+            case Move():
+                stack.append(found.moved)
