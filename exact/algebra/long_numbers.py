@@ -13,8 +13,10 @@ from exact.algebra.formula import Formula, Number, inside_out, symbols_in
 from exact.algebra.rewriting import derivative
 from exact.algebra.signs import decimals, sign
 from exact.algebra.substitution import substitute
-from exact.budget import depth_guarded
+from exact.budget import depth_guarded, require
 from exact.errors import UndefinedError
+
+_PRINTED_SIZE, _PRINTED_DEPTH = 3_000, 40
 
 
 class _Abbreviated:
@@ -90,8 +92,20 @@ class LongFormula(_Abbreviated, sp.Expr):  # type: ignore[misc]
             return f"a formula of {parts:,} parts in {', '.join(map(str, self.args[:8]))}"
         return f"{decimals([self.formula], 12)[0]:g}, a formula of {parts:,} parts"
 
+    def _sympystr(self, printer: Any) -> str:
+        if (
+            self.args
+            and self.formula.size <= _PRINTED_SIZE
+            and self.formula.depth <= _PRINTED_DEPTH
+        ):
+            return self._pythoncode(printer)
+        return super()._sympystr(printer)
+
     @depth_guarded
     def doit(self, **hints: object) -> sp.Expr:
+        # sympy's printers and most of its functions go through a shared part each time it occurs.
+        instead = "use substitute, digits or exact.floats.vectorise, which take it as it is"
+        require("term_size", 8 * self.formula.size, "writing this formula out", instead)
         return written_out([self.formula])[0]
 
     def _eval_evalf(self, bits: int) -> sp.Expr | None:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 from flint import fmpq
 
 from exact.algebra.formula import (
@@ -23,10 +25,11 @@ from exact.errors import LimitError
 
 _FACTORED_SIZE = 300
 _COLLECTED_SIZE = 30_000
+_DEEP = 100
 
 
 def tidied(value: Number) -> Number:
-    if isinstance(value, fmpq) or not 1 < value.size <= _COLLECTED_SIZE:
+    if isinstance(value, fmpq) or not 1 < value.size <= _COLLECTED_SIZE or value.depth > _DEEP:
         return value
     if value.size <= _FACTORED_SIZE and (factored := _factored(value)) is not value:
         return factored
@@ -35,12 +38,25 @@ def tidied(value: Number) -> Number:
     return product([content, *(raised(_collected(factor), count) for factor, count in factors)])
 
 
+def _terms_of(term: Formula, scale: fmpq) -> Iterator[tuple[Number, fmpq]]:
+    """A multiple of a long sum is kept whole while computing; here it is opened."""
+    if isinstance(term, Sum):
+        yield term.offset, scale
+        for inner, coefficient in term.terms.items():
+            yield from _terms_of(inner, scale * coefficient)
+    else:
+        yield term, scale
+
+
 def _collected(value: Formula) -> Number:
     """A sum with the fractions that have one denominator taken together."""
     if not isinstance(value, Sum):
         return value
     numerators: dict[frozenset[tuple[Formula, int]], list[Number]] = {}
-    for term, coefficient in value.terms.items():
+    flat = total(part * by for term, by in value.terms.items() for part, by in _terms_of(term, by))
+    if not isinstance(flat, Sum):
+        return flat
+    for term, coefficient in flat.terms.items():
         below = [
             pair for pair in factors_of(term).items() if pair[1] < 0 and isinstance(pair[0], Sum)
         ]
@@ -52,7 +68,7 @@ def _collected(value: Formula) -> Number:
         product([total(parts), *(raised(factor, count) for factor, count in below)])
         for below, parts in numerators.items()
     )
-    return total([value.offset, *fractions])
+    return total([value.offset, flat.offset, *fractions])
 
 
 def _factored(value: Formula) -> Number:

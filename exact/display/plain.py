@@ -90,7 +90,7 @@ def number_text(value: sp.Expr, width: int = _FORMULA_WIDTH) -> str:
     if value.is_Rational:
         return "/".join(map(short_digits, full_text(value).split("/")))
     if hasattr(value, "formula"):
-        return str(value)
+        return f"<{value.summary()}>"
     if is_long(value):
         names = ", ".join(sorted(map(str, value.free_symbols))[:8])
         return f"<a long formula in {names or 'constants'}>"

@@ -28,7 +28,7 @@ from exact.syntax import Node, resource
 from exact.text import statements, unquoted
 from exact.ttr import declarations
 from exact.ttr.checking import Checker, IllTyped
-from exact.ttr.declarations import PARSER, paper_signature
+from exact.ttr.declarations import PAPER, PARSER
 from exact.ttr.reading import Reader
 from exact.ttr.reduction import normalise
 from exact.ttr.signature import Signature
@@ -86,7 +86,7 @@ class Lexicon:
 
 
 def empty() -> Lexicon:
-    return Lexicon(paper_signature().copy(closed=True))
+    return Lexicon(PAPER.copy(closed=True))
 
 
 @functools.cache

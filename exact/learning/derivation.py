@@ -17,7 +17,7 @@ from exact.probability.components import components
 from exact.probability.contents import Contents, Group, Row
 from exact.probability.judgements import Key
 from exact.probability.model import Model
-from exact.ttr.declarations import paper_signature
+from exact.ttr.declarations import PAPER
 from exact.ttr.properties import as_property
 from exact.ttr.records import unwrapped
 from exact.ttr.reduction import normalise
@@ -147,7 +147,7 @@ def _with_entailed(kind: Term) -> Iterator[Term]:
     while isinstance(kind, PType) and kind.predicate.casefold() == "green" and len(kind.parts) == 2:
         individual, noun = (
             kind.arguments[0],
-            as_property(kind.arguments[1], PPTY, paper_signature()),
+            as_property(kind.arguments[1], PPTY, PAPER),
         )
         yield PType(kind.predicate, (individual, noun))
         kind = unwrapped(normalise(Apply(noun, Record((("x", individual),)))))
@@ -218,7 +218,7 @@ def _mentioned(rows: list[Row], individuals: dict[Key, None]) -> dict[Key, None]
     """The arguments of ptypes that no row says anything about are individuals."""
     listed = {key[0] for key in individuals} | {row.key[0] for row in rows}
     ptypes = [row.key[1] for row in rows if isinstance(row.key[1], PType)]
-    predicates = {ptype.predicate for ptype in ptypes} | paper_signature().arities.keys()
+    predicates = {ptype.predicate for ptype in ptypes} | PAPER.arities.keys()
     arguments = (
         argument for ptype in ptypes for argument in ptype.arguments if isinstance(argument, Name)
     )

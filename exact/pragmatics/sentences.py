@@ -6,6 +6,7 @@ import functools
 import itertools
 import re
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from typing import Any
 
 import sympy as sp
@@ -15,7 +16,7 @@ from exact.algebra.boundary import result
 from exact.algebra.formula import ONE, Number
 from exact.budget import require
 from exact.errors import ExactError, quoted
-from exact.fragment.language import Fragment, chosen
+from exact.fragment.language import Fragment, chosen, meaning
 from exact.fragment.words import keys_of
 from exact.probability.model import Model
 from exact.probability.vocabulary import pooled
@@ -103,17 +104,29 @@ class Scene:
         )
 
 
-def _respelt(spellings: dict[tuple[str, ...], Any], utterance: Any) -> Any:
-    return spellings.get(keys_of(utterance), utterance) if isinstance(utterance, str) else utterance
+def _respelt(
+    spellings: dict[tuple[str, ...], str], fragment: Fragment | None, utterance: Any
+) -> Any:
+    if not isinstance(utterance, str):
+        return utterance
+    if (keys := keys_of(utterance)) in spellings:
+        return spellings[keys]
+    with suppress(ExactError):
+        kind = meaning(utterance, fragment)
+        alike = [
+            said for words, said in spellings.items() if words and meaning(said, fragment) == kind
+        ]
+        return alike[0] if len(alike) == 1 else utterance
+    return utterance
 
 
 class SentenceRSA(RSA):
-    """An RSA model that knows its sentences in any case, contraction or punctuation."""
+    """An RSA model that knows its sentences however they are typed, and by their meanings."""
 
-    def __init__(self, *arguments: Any, **options: Any) -> None:
+    def __init__(self, *arguments: Any, fragment: Fragment | None = None, **options: Any) -> None:
         super().__init__(*arguments, **options)
         spellings = {keys_of(said): said for said in self.utterances if isinstance(said, str)}
-        self._respell = functools.partial(_respelt, spellings)
+        self._respell = functools.partial(_respelt, spellings, fragment)
 
 
 def sentence_rsa(
@@ -156,5 +169,9 @@ def sentence_rsa(
             label: scene.brevity(said) for label, said in labelled.items()
         }
     return SentenceRSA(
-        worlds, {label: scene.degrees(said) for label, said in labelled.items()}, qud=qud, **options
+        worlds,
+        {label: scene.degrees(said) for label, said in labelled.items()},
+        qud=qud,
+        fragment=fragment,
+        **options,
     )

@@ -10,7 +10,7 @@ from exact.errors import ExactError, ModelError, Place, TypingError, quoted
 from exact.probability.contents import Contents, Group, Row
 from exact.probability.judgements import Key
 from exact.ttr.checking import Checker
-from exact.ttr.declarations import paper_signature
+from exact.ttr.declarations import PAPER
 from exact.ttr.properties import spelt_out
 from exact.ttr.reduction import normalise
 from exact.ttr.signature import Signature
@@ -147,7 +147,7 @@ class Vocabulary:
 
     def _infer_arities(self, columns: dict[str, list[set[Term]]]) -> None:
         names, arities = self.signature.names, self.signature.arities
-        paper = paper_signature().arities
+        paper = PAPER.arities
         self._individuals = {Name(name) for name, types in names.items() if IND in types}
         individuals = {row.key[0] for row in self.rows if row.key[1] == IND}
         for name, seen in columns.items():
@@ -173,7 +173,7 @@ class Vocabulary:
         name, count = (value.text, 0) if isinstance(value, Name) else (None, 0)
         if isinstance(value, PType):
             name, count = value.predicate, len(value.arguments)
-        arity = self.signature.arities.get(name or "") or paper_signature().arities.get(name or "")
+        arity = self.signature.arities.get(name or "") or PAPER.arities.get(name or "")
         return arity is not None and len(arity) == count + 1
 
     def _refuse_case_twins(self, first_use: dict[str, Row]) -> None:

@@ -116,7 +116,7 @@ class RSA(Shown):
         return self._model.latents.checked(latents, roles)
 
     @depth_guarded
-    def literal(self, utterance: Any, /, context: object = None, **latents: Any) -> Distribution:
+    def literal(self, utterance: Any, context: object = None, **latents: Any) -> Distribution:
         """L0: the distribution over worlds of a listener who takes the utterance literally."""
         model, roles = self._model, ("given", "inferred", "chosen")
         position, mask = self._utterance(utterance), self._mask(context) or model.everything
@@ -137,7 +137,7 @@ class RSA(Shown):
 
     @depth_guarded
     def speaker(
-        self, world: Any = _NO_WORLD, /, context: object = None, depth: int = 1, **latents: Any
+        self, world: Any = _NO_WORLD, context: object = None, depth: int = 1, **latents: Any
     ) -> Distribution:
         """S1, or with `depth` a higher speaker: the distribution over utterances."""
         model, mask = self._model, self._mask(context)
@@ -185,7 +185,7 @@ class RSA(Shown):
 
     @depth_guarded
     def listener(
-        self, utterance: Any, /, context: object = None, depth: int = 1, **latents: Any
+        self, utterance: Any, context: object = None, depth: int = 1, **latents: Any
     ) -> Distribution:
         """L1, or with `depth` a higher listener: over the world and all else that he infers."""
         position, mask = self._utterance(utterance), self._mask(context)

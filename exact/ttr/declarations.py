@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import functools
 from typing import Any
 
 from exact.errors import Place, TypingError, quoted
@@ -59,14 +58,12 @@ def declared(text: str, signature: Signature) -> Signature:
     return signature
 
 
-@functools.cache
-def paper_signature() -> Signature:
-    """The predicates and quantifiers of CDLL §3.1. It is shared: change only a copy."""
-    return declared(resource("paper.signature"), Signature())
+# The predicates and quantifiers of CDLL §3.1. It is shared: change only a copy.
+PAPER = declared(resource("paper.signature"), Signature())
 
 
 def bare_signature() -> Signature:
     """The paper's quantifiers alone, for models and histories, whose predicates are their own."""
-    quantifiers = dict(paper_signature().quantifiers)
+    quantifiers = dict(PAPER.quantifiers)
     arities = dict.fromkeys(quantifiers, (PPTY, PPTY))
     return Signature(arities=dict(arities), quantifiers=quantifiers, overlapping=True)

@@ -9,7 +9,7 @@ from exact.errors import ExactError, Place, TypingError, quoted
 from exact.text import cleaned
 from exact.ttr import records
 from exact.ttr.checking import Checker
-from exact.ttr.declarations import PARSER, bare_signature, declared, paper_signature
+from exact.ttr.declarations import PAPER, PARSER, bare_signature, declared
 from exact.ttr.reading import Reader
 from exact.ttr.reduction import normalise, reduction_steps
 from exact.ttr.signature import Role, Signature
@@ -44,12 +44,11 @@ def term(notation: TermLike, declarations: str = "") -> Term:
     """
     if isinstance(notation, Term):
         return notation
-    paper = paper_signature()
     signature = declared(declarations, Signature())
     signature.names = {**_PAPER_INDIVIDUALS, **signature.names}
-    kept = {name: rule for name, rule in paper.quantifiers.items() if name not in signature.arities}
+    kept = {name: rule for name, rule in PAPER.quantifiers.items() if name not in signature.arities}
     signature.quantifiers.update(kept)
-    signature.arities = {**paper.arities, **signature.arities}
+    signature.arities = {**PAPER.arities, **signature.arities}
     return as_term(notation, signature)
 
 

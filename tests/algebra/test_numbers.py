@@ -130,6 +130,8 @@ def test_a_long_formula_is_still_sympy():
     exact = RSA([0, 1, 2], scale, alpha=1).listener("some", depth=12)[2]
     assert "formula" in repr(value)
     assert value.free_symbols == {x}
+    with pytest.raises(ExactError, match="vectorise"):
+        value.doit()
     assert value.subs(x, 1) == substitute(2 * value, {x: 1}) / 2 == exact
     assert pickle.loads(pickle.dumps(value)) == value
     assert float(value.subs(x, R(1, 2))) == pytest.approx(vectorise(value)(0.5))

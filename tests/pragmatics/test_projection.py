@@ -111,6 +111,7 @@ def test_the_limit_for_the_programs_speaker():
 def test_the_joint_and_its_names():
     posterior = smoking().listener("john DIDN’T stop smoking.")
     assert len(posterior) == 60
+    assert smoking().listener(utterance="it's not true that John stopped smoking") == posterior
     assert posterior.modes() == (("TT", frozenset({"TT", "TF"})),)
     assert (
         posterior.marginal("context")["+past"]
