@@ -53,7 +53,7 @@ def _collected(value: Formula) -> Number:
     if not isinstance(value, Sum):
         return value
     numerators: dict[frozenset[tuple[Formula, int]], list[Number]] = {}
-    flat = total(part * by for term, by in value.terms.items() for part, by in _terms_of(term, by))
+    flat = total(part * by for part, by in _terms_of(value, ONE))
     if not isinstance(flat, Sum):
         return flat
     for term, coefficient in flat.terms.items():
@@ -68,7 +68,7 @@ def _collected(value: Formula) -> Number:
         product([total(parts), *(raised(factor, count) for factor, count in below)])
         for below, parts in numerators.items()
     )
-    return total([value.offset, flat.offset, *fractions])
+    return total([flat.offset, *fractions])
 
 
 def _factored(value: Formula) -> Number:
