@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from exact.algebra.formula import ZERO, Number, total
@@ -103,7 +103,3 @@ class Network:
                     index.setdefault(rest, []).append(arguments[position])
             self._indexes[predicate, position] = index
         return index.get(others, [])
-
-    def rows_of(self, keys: Iterable[Key]) -> list[Row]:
-        slots = [self.slots[key] for key in keys if key in self.slots]
-        return [row for variable, position in slots for row in variable.tables[position].rows]

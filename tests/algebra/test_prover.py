@@ -230,3 +230,38 @@ def test_a_cost_times_alpha():
     assert prove(sp.exp(a * x) > 2**a, {x: (1, 2)})
     assert prove(sp.exp(a * x) < 9**a, {x: (1, 2)})
     assert prove(sp.exp(a * x) > 3**a, {x: (1, 2)}).status == "refuted"
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_random_claims_in_two_symbols_against_sampling(seed):
+    draw = random.Random(seed)
+    pool = [
+        sp.exp(a * x),
+        2**a,
+        3**-a,
+        sp.log(a),
+        sp.sqrt(a),
+        a,
+        x,
+        x * a,
+        2**x,
+        a**x,
+        1 / (1 + a),
+        1,
+    ]
+    value = sum(draw.choice([-1, 1, 1, 2, R(1, 2)]) * part for part in draw.sample(pool, 3))
+    where = {
+        a: draw.choice([(0, sp.oo), (0, 1), (2, sp.oo), (1, 3)]),
+        x: draw.choice([(1, 2), (-2, -1), (0, 1)]),
+    }
+    verdict = prove(sp.Gt(value, 0, evaluate=False), where, seconds=0.3)
+    if verdict.status == "refuted":
+        assert value.subs(verdict.counterexample).evalf(50) < 1e-40
+    elif verdict:
+        (low, high), (left, right) = where[a], where[x]
+        function, shares = sp.lambdify((a, x), value, "math"), [1e-6, 0.01, 0.2, 0.5, 0.8, 0.999]
+        assert all(
+            function(low + float(min(high, 60) - low) * s, left + (right - left) * t) > 0
+            for s in shares
+            for t in shares
+        )

@@ -174,3 +174,9 @@ def test_infinite_sequences():
     assert abs(conjunctive_limit(1 - 2**-n, n, start=1).evalf(10) - 0.2887880951) < 1e-8
     with pytest.raises(ModelError, match="outside"):
         conjunctive_limit(n / 100, n)
+
+
+def test_a_field_may_have_any_of_its_witnesses():
+    judgements = ["s1 : boy(kim)", "s2 : smile(kim)", "s3 : smile(kim)"]
+    model = Model(dict.fromkeys(judgements, 0.5), individuals=["kim"])
+    assert model.p("[x : Ind, c : boy(x), e : smile(x)]") == R(3, 8)

@@ -177,7 +177,7 @@ def test_a_deep_term_within_the_limit():
 )
 def test_subtyping(lower, upper, converse):
     assert term(lower).is_subtype(upper)
-    assert term(upper).is_subtype(lower) == converse
+    assert term(upper).is_subtype(lower) == term(lower).is_equivalent(upper) == converse
 
 
 def test_what_is_not_a_subtype():

@@ -125,7 +125,7 @@ def _rising_span(generator: Formula, box: Box) -> Span | None:
         and isinstance(generator.exponent, fmpq)
         and generator.exponent > 0
     )
-    inner = generator.parts[0] if is_root or isinstance(generator, Log) else None
+    inner = next(iter(generator.parts), None) if is_root or isinstance(generator, Log) else None
     if not (isinstance(inner, Atom) and inner.expr.is_Symbol):
         return None
     ends: list[fmpq | None] = [ZERO if is_root else None, None]
