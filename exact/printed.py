@@ -19,6 +19,7 @@ from exact.errors import ExactError, UndefinedError, UnknownNameError, near_matc
 from exact.learning.history import History
 from exact.probability.judgements import Judgement
 from exact.probability.model import Model
+from exact.ttr.properties import said_of
 from exact.ttr.records import dependencies, unwrapped
 from exact.ttr.reduction import normalise
 from exact.ttr.terms import (
@@ -194,7 +195,7 @@ def adjective(model: Model, modified: TermLike) -> sp.Expr:
         raise ExactError(
             f"{quoted(kind)} is not a modified noun", "pass one such as green(kim, boy)"
         )
-    return model.p(normalise(Apply(kind.arguments[1], Record((("x", kind.arguments[0]),)))))
+    return model.p(said_of(kind.arguments[1], kind.arguments[0]))
 
 
 def probability(model: Model, query: object) -> tuple[str, sp.Expr] | None:

@@ -134,16 +134,20 @@ def key_of(value: Number) -> Hashable:
     return value if isinstance(value, Formula) else (int(value.p), int(value.q))
 
 
+def _in_pairs(combine: Callable[[Item, Item], Item], items: Sequence[Item]) -> list[Item]:
+    return [*map(combine, items[::2], items[1::2]), *items[len(items) & ~1 :]]
+
+
 def balanced(combine: Callable[[Item, Item], Item], items: Sequence[Item]) -> Item:
     """Fold in pairs, so that big operands meet only near the root."""
     while len(items) > 1:
-        items = [*map(combine, items[::2], items[1::2]), *items[len(items) & ~1 :]]
+        items = _in_pairs(combine, items)
     return items[0]
 
 
 def _fold_rationals(combine: Callable[[fmpq, fmpq], fmpq], values: list[fmpq]) -> fmpq:
     while len(values) > 1:
-        values = [*map(combine, values[::2], values[1::2]), *values[len(values) & ~1 :]]
+        values = _in_pairs(combine, values)
         if (bits := values[0].height_bits()) > 100_000:
             # The result is at most as long as all that is left, and seldom under a quarter of it.
             digits = max(bits, bits * len(values) // 4) * 3 // 10

@@ -240,7 +240,9 @@ class _Loader:
             template = inner.checked(parts[-1], expected, "object", context)
         _require_no_loop([*self.lexicon.rules, production])
         old = self.lexicon.rules.get(production)
-        self.lexicon.rules[production] = Rule(template, bool(connective or (old and old[1])))
+        self.lexicon.rules[production] = Rule(
+            template, bool(connective or (old and old.is_connective))
+        )
 
     def application(self, production: Production) -> Term:
         """The composition of a rule that gives none: function application, as the types allow."""

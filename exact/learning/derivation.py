@@ -18,11 +18,10 @@ from exact.probability.contents import Contents, Group, Row
 from exact.probability.judgements import Key
 from exact.probability.model import Model
 from exact.ttr.declarations import PAPER
-from exact.ttr.properties import as_property
+from exact.ttr.properties import as_property, said_of
 from exact.ttr.records import unwrapped
-from exact.ttr.reduction import normalise
 from exact.ttr.subtyping import Cases, Fact, Requirements, facts_in, requirements
-from exact.ttr.terms import IND, PPTY, REC, Apply, Name, Path, PType, Record, Singleton, Term
+from exact.ttr.terms import IND, PPTY, REC, Name, Path, PType, Record, Singleton, Term
 from exact.ttr.traversal import Labels, replaced
 
 _METHODS = ("max", "mean", "weighted")
@@ -150,7 +149,7 @@ def _with_entailed(kind: Term) -> Iterator[Term]:
             as_property(kind.arguments[1], PPTY, PAPER),
         )
         yield PType(kind.predicate, (individual, noun))
-        kind = unwrapped(normalise(Apply(noun, Record((("x", individual),)))))
+        kind = unwrapped(said_of(noun, individual))
     if isinstance(kind, PType | Name):
         yield kind
 

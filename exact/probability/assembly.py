@@ -30,8 +30,8 @@ from exact.probability.network import Network, Table, Variable
 from exact.probability.vocabulary import Vocabulary
 from exact.probability.weighing import Weigher
 from exact.ttr.counting import comparisons
-from exact.ttr.reduction import normalise
-from exact.ttr.terms import PPTY, TYPE, Apply, Graph, Listing, PType, Record, Term
+from exact.ttr.properties import said_of
+from exact.ttr.terms import PPTY, TYPE, Graph, Listing, PType, Record, Term
 
 DEFAULT_THRESHOLD = fmpq(1, 2)
 
@@ -164,9 +164,7 @@ class Assembly:
         for key in self.network.slots if subsective else ():
             if isinstance(kind := key[1], PType) and kind.predicate in subsective:
                 individual, property_ = kind.arguments
-                self.network.entailed[key] = normalise(
-                    Apply(property_, Record((("x", individual),)))
-                )
+                self.network.entailed[key] = said_of(property_, individual)
 
     def _fixed_threshold(self, name: str, size: int) -> Fraction:
         value = self.thresholds.get(name, DEFAULT_THRESHOLD)

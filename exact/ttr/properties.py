@@ -6,7 +6,19 @@ from collections.abc import Sequence
 
 from exact.ttr.reduction import normalise
 from exact.ttr.signature import Signature
-from exact.ttr.terms import IND, PPTY, Apply, Lambda, Name, Path, PType, RecordType, Term, Variable
+from exact.ttr.terms import (
+    IND,
+    PPTY,
+    Apply,
+    Lambda,
+    Name,
+    Path,
+    PType,
+    Record,
+    RecordType,
+    Term,
+    Variable,
+)
 from exact.ttr.traversal import replaced, shifted
 
 
@@ -19,6 +31,11 @@ def _property_of(predicate: Term) -> Term:
     else:
         body = normalise(Apply(inner, individual))
     return Lambda("r", PPTY.domain, RecordType((("e", body),)))
+
+
+def said_of(property_: Term, individual: Term) -> Term:
+    """The type P([x = a]), in normal form."""
+    return normalise(Apply(property_, Record((("x", individual),))))
 
 
 def as_property(value: Term, expected: Term | None, signature: Signature) -> Term:
