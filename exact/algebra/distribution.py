@@ -40,6 +40,7 @@ Respelling = Callable[[Any], Hashable]
 def weights_of(values: object, what: str, conditions: SideConditions) -> Weights:
     """Checked weights, from values that weigh the same or a mapping from value to weight."""
     if isinstance(values, Distribution):
+        conditions.include(values._conditions)
         return values.numbers
     if isinstance(values, str) or not isinstance(values, Iterable):
         raise ExactError(f"{what}: {quoted(values)} is no collection", "pass a list or a dict")

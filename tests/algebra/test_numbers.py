@@ -220,3 +220,13 @@ def test_slips_in_a_substitution():
 
 def test_a_limit_that_is_the_same_for_every_prior():
     assert RSA({0: x, 1: 1}, {"u": [0, 1], "v": [1]}, alpha=sp.oo).listener("u") == {0: 1}
+
+
+def test_a_distribution_used_as_weights_keeps_its_conditions():
+    q = sp.Symbol("q")
+    coin = Distribution({"heads": q, "tails": 1 - q})
+    model = RSA(["a", "b"], {"u": ["a", "b"]}, latents={"coin": coin})
+    for made in (Distribution(coin), model.listener("u").marginal("coin")):
+        assert made.substitute({q: R(1, 4)})["tails"] == R(3, 4)
+        with pytest.raises(ExactError, match="break"):
+            made.substitute({q: 2})
