@@ -58,10 +58,25 @@ class LongRational(_Abbreviated, sp.Rational):  # type: ignore[misc]
         return long_rational, (self.p, self.q)
 
 
+class LongInteger(_Abbreviated, sp.Integer):  # type: ignore[misc]
+    """The same for a whole number."""
+
+    __slots__ = ()
+
+    def summary(self) -> str:
+        (value,) = decimals([fmpq(self.p)], 12)
+        return f"{value:g}, a whole number"
+
+    def __reduce_ex__(self, protocol: object) -> tuple[Any, ...]:
+        return long_rational, (self.p, 1)
+
+
 def long_rational(top: int, bottom: int) -> sp.Rational:
-    made = sp.Expr.__new__(LongRational)
-    made.p, made.q = top, bottom
-    return made if bottom != 1 else sp.Integer(top)
+    made = sp.Expr.__new__(LongInteger if bottom == 1 else LongRational)
+    made.p = top
+    if bottom != 1:  # an Integer's q is fixed by its class
+        made.q = bottom
+    return made
 
 
 class LongFormula(_Abbreviated, sp.Expr):  # type: ignore[misc]

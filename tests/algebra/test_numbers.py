@@ -230,3 +230,13 @@ def test_a_distribution_used_as_weights_keeps_its_conditions():
         assert made.substitute({q: R(1, 4)})["tails"] == R(3, 4)
         with pytest.raises(ExactError, match="break"):
             made.substitute({q: 2})
+
+
+def test_a_long_whole_number_prints_and_stays_exact():
+    value, expected = substitute(x**20000, {x: 10}), 10**20000
+    assert repr(value) == "<1.00000000000e+20000, a whole number>"
+    assert "a whole number" in sp.latex(value)
+    assert value == expected == pickle.loads(pickle.dumps(value))
+    assert hash(value) == hash(sp.Integer(expected))
+    assert (value + 1) - expected == 1
+    assert value / expected == 1
