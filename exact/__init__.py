@@ -11,38 +11,38 @@ __path__ = extend_path(__path__, __name__)
 __version__ = "0.1.0"
 
 if TYPE_CHECKING:
-    from exact.algebra.distribution import Distribution
-    from exact.algebra.proof.monotony import monotone
-    from exact.algebra.proof.prover import prove
-    from exact.algebra.proof.roots import thresholds
-    from exact.algebra.proof.verdict import Verdict
-    from exact.algebra.substitution import digits, limit, substitute
     from exact.budget import limits
     from exact.display import explain, latex
     from exact.errors import ExactError
     from exact.fragment.language import Fragment, meaning, readings
     from exact.learning.classifier import BayesClassifier
     from exact.learning.history import History
+    from exact.numbers.substitution import digits, limit, substitute
     from exact.pragmatics.interpretation import interpret
     from exact.pragmatics.projection import smoking
     from exact.pragmatics.sentences import sentence_rsa, worlds_from
     from exact.probability.judgements import Judgement, Proposition
     from exact.probability.model import Model
     from exact.probability.sequences import conjunctive_limit, disjunctive_limit
+    from exact.prover.monotony import monotone
+    from exact.prover.proving import prove
+    from exact.prover.roots import thresholds
+    from exact.prover.verdict import Verdict
     from exact.rsa.contexts import common_ground
     from exact.rsa.latents import Latent
     from exact.rsa.model import RSA
+    from exact.tables.distribution import Distribution
     from exact.ttr.operations import term
     from exact.ttr.terms import Term
 
 # Each name is imported on first use, so that `exact --help` need not load sympy.
 _HOMES = {
-    "algebra.distribution": ["Distribution"],
-    "algebra.proof.monotony": ["monotone"],
-    "algebra.proof.prover": ["prove"],
-    "algebra.proof.roots": ["thresholds"],
-    "algebra.proof.verdict": ["Verdict"],
-    "algebra.substitution": ["digits", "limit", "substitute"],
+    "tables.distribution": ["Distribution"],
+    "prover.monotony": ["monotone"],
+    "prover.proving": ["prove"],
+    "prover.roots": ["thresholds"],
+    "prover.verdict": ["Verdict"],
+    "numbers.substitution": ["digits", "limit", "substitute"],
     "budget": ["limits"],
     "display": ["explain", "latex"],
     "errors": ["ExactError"],

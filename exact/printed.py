@@ -11,12 +11,12 @@ from typing import Any
 
 import sympy as sp
 
-from exact.algebra.boundary import result, to_number
-from exact.algebra.formula import ONE
-from exact.algebra.ranges import minimum
-from exact.algebra.substitution import limit
 from exact.errors import ExactError, UndefinedError, UnknownNameError, near_matches, quoted
 from exact.learning.history import History
+from exact.numbers.bridge import result, to_number
+from exact.numbers.formula import ONE
+from exact.numbers.side_conditions import minimum
+from exact.numbers.substitution import limit
 from exact.probability.judgements import Judgement
 from exact.probability.model import Model
 from exact.ttr.properties import said_of

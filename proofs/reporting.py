@@ -15,9 +15,9 @@ from typing import Any, NamedTuple
 import sympy as sp
 
 from exact import Model, Verdict, prove, thresholds
-from exact.algebra.proof.roots import Threshold
 from exact.cli.terminal import write
 from exact.errors import UnknownNameError, near_matches, quoted
+from exact.prover.roots import Threshold
 
 
 class Finding(NamedTuple):

@@ -11,8 +11,6 @@ from typing import Any
 import sympy as sp
 
 from exact import printed
-from exact.algebra.boundary import to_number
-from exact.algebra.substitution import digits
 from exact.cli.reports import Report, number_data
 from exact.display import explain
 from exact.display.figures import draw_figures
@@ -20,6 +18,8 @@ from exact.display.labels import label
 from exact.display.pages import Page, decimal_text
 from exact.errors import ExactError, ParseError, UndefinedError, UnknownNameError
 from exact.fragment.language import Fragment, readings
+from exact.numbers.bridge import to_number
+from exact.numbers.substitution import digits
 from exact.pragmatics.projection import HEARD, smoking
 from exact.pragmatics.sentences import is_notation
 from exact.probability.model import Model

@@ -9,10 +9,10 @@ from typing import Any
 
 import sympy as sp
 
-from exact.algebra.substitution import digits
-from exact.algebra.writing import full_text
 from exact.display import as_latex, as_text
 from exact.errors import UndefinedError, printable
+from exact.numbers.substitution import digits
+from exact.numbers.writing import full_text
 
 
 @dataclass

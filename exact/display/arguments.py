@@ -7,10 +7,15 @@ from typing import Any
 
 import sympy as sp
 
-from exact.algebra.boundary import from_sympy, to_sympy
-from exact.algebra.proof.claims import Monotone
-from exact.algebra.proof.roots import Threshold
-from exact.algebra.proof.steps import (
+from exact.display.labels import symbol_label
+from exact.display.pages import Page, page
+from exact.errors import ExactError
+from exact.numbers.bridge import from_sympy, to_sympy
+from exact.numbers.side_conditions import named
+from exact.numbers.signs import decimals
+from exact.numbers.substitution import substituted
+from exact.prover.claims import Monotone
+from exact.prover.kernel.steps import (
     Coefficients,
     Dominance,
     Enclosure,
@@ -23,13 +28,8 @@ from exact.algebra.proof.steps import (
     Terms,
     all_steps,
 )
-from exact.algebra.proof.verdict import Verdict
-from exact.algebra.ranges import named
-from exact.algebra.signs import decimals
-from exact.algebra.substitution import substituted
-from exact.display.labels import symbol_label
-from exact.display.pages import Page, page
-from exact.errors import ExactError
+from exact.prover.roots import Threshold
+from exact.prover.verdict import Verdict
 
 _SIGNS = {"==": "=", "!=": "≠", "<=": "≤", ">=": "≥"}
 _REASONS = {

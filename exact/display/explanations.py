@@ -6,19 +6,19 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from exact.algebra.boundary import result
-from exact.algebra.distribution import Distribution
-from exact.algebra.formula import Number
 from exact.budget import depth_guarded
 from exact.display.labels import label
 from exact.display.pages import MOST_ROWS, Indented, Page, decimal_text, page
 from exact.errors import ExactError, UndefinedError, quoted
+from exact.numbers.bridge import result
+from exact.numbers.formula import Number
 from exact.probability.answering import Work
 from exact.probability.contents import conditions_text, heading, lines_of
 from exact.probability.events import TRUE, Count, Event, Leaf
 from exact.probability.model import Model
 from exact.rsa.listeners import Posterior
 from exact.shown import Shown
+from exact.tables.distribution import Distribution
 
 _MOST_PARTS, _MOST_LEVELS = 5, 3
 

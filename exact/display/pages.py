@@ -11,9 +11,14 @@ from typing import Any, NamedTuple
 import sympy as sp
 from flint import fmpq
 
-from exact.algebra.boundary import result, to_sympy
-from exact.algebra.distribution import Distribution
-from exact.algebra.formula import (
+from exact.display.labels import label
+from exact.errors import UndefinedError
+from exact.fragment.language import Fragment
+from exact.fragment.trees import Reading, Readings, Tree
+from exact.learning.classifier import BayesClassifier
+from exact.learning.history import History
+from exact.numbers.bridge import result, to_sympy
+from exact.numbers.formula import (
     Formula,
     Number,
     factors_of,
@@ -22,20 +27,15 @@ from exact.algebra.formula import (
     split_content,
     symbols_in,
 )
-from exact.algebra.signs import decimals
-from exact.algebra.tidying import tidied
-from exact.display.labels import label
-from exact.errors import UndefinedError
-from exact.fragment.language import Fragment
-from exact.fragment.trees import Reading, Readings, Tree
-from exact.learning.classifier import BayesClassifier
-from exact.learning.history import History
+from exact.numbers.signs import decimals
+from exact.numbers.simplifying import tidied
 from exact.pragmatics.interpretation import Interpretation
 from exact.probability.judgements import Proposition
 from exact.probability.model import Model
 from exact.rsa.contexts import ContextPrior
 from exact.rsa.listeners import Posterior
 from exact.rsa.model import RSA
+from exact.tables.distribution import Distribution
 from exact.ttr.printing import Rows, Word, layout
 from exact.ttr.reduction import Derivation
 from exact.ttr.terms import Term

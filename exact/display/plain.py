@@ -9,12 +9,12 @@ from typing import Any
 
 import sympy as sp
 
-from exact.algebra.writing import full_text
 from exact.budget import depth_guarded
 from exact.display import arguments  # noqa: F401  (registers its pages)
 from exact.display.labels import GREEK
 from exact.display.pages import Bar, Indented, Inline, Whole, page
 from exact.errors import LimitError, printable
+from exact.numbers.writing import full_text
 from exact.ttr.printing import Layout, Rows, layout, piece_text
 from exact.ttr.terms import Term
 

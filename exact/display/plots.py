@@ -6,10 +6,10 @@ from typing import Any
 
 import sympy as sp
 
-from exact.algebra.distribution import Distribution
 from exact.display.labels import label
 from exact.errors import ExactError
 from exact.extras import optional
+from exact.tables.distribution import Distribution
 
 _COLOUR = "#33658a"
 

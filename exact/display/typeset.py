@@ -10,11 +10,11 @@ from typing import Any
 import sympy as sp
 from sympy.printing.latex import LatexPrinter
 
-from exact.algebra.writing import full_text
 from exact.budget import depth_guarded
 from exact.display.pages import Bar, Indented, Inline, Whole, page
 from exact.display.plain import is_large, is_long, number_text, short_digits
 from exact.errors import printable
+from exact.numbers.writing import full_text
 from exact.ttr.printing import END_SUBSCRIPT, Layout, Rows, Word, layout
 from exact.ttr.terms import Term
 

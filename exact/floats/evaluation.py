@@ -9,10 +9,11 @@ from typing import Any, NamedTuple
 import sympy as sp
 from flint import fmpq
 
-from exact.algebra.balls import enclosures
-from exact.algebra.boundary import to_number
-from exact.algebra.distribution import Distribution
-from exact.algebra.formula import (
+from exact.errors import ExactError, UndefinedError, quoted
+from exact.extras import optional
+from exact.numbers.bridge import to_number
+from exact.numbers.enclosures import enclosures
+from exact.numbers.formula import (
     Atom,
     Formula,
     Log,
@@ -23,9 +24,8 @@ from exact.algebra.formula import (
     inside_out,
     symbols_in,
 )
-from exact.algebra.tidying import tidied
-from exact.errors import ExactError, UndefinedError, quoted
-from exact.extras import optional
+from exact.numbers.simplifying import tidied
+from exact.tables.distribution import Distribution
 
 np = optional("numpy", "fit")
 Array = Any

@@ -9,8 +9,10 @@ from typing import Any
 
 import sympy as sp
 
-from exact.algebra.distribution import Distribution
-from exact.algebra.formula import (
+from exact.errors import ExactError, ModelError, UndefinedError, quoted
+from exact.extras import optional
+from exact.floats.evaluation import Array, Program, np
+from exact.numbers.formula import (
     ZERO,
     Formula,
     Number,
@@ -19,10 +21,8 @@ from exact.algebra.formula import (
     split_content,
     symbols_in,
 )
-from exact.algebra.substitution import by_symbol
-from exact.errors import ExactError, ModelError, UndefinedError, quoted
-from exact.extras import optional
-from exact.floats.evaluation import Array, Program, np
+from exact.numbers.substitution import by_symbol
+from exact.tables.distribution import Distribution
 
 
 @dataclass(frozen=True)

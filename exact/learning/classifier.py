@@ -8,11 +8,6 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
-from exact.algebra.boundary import result
-from exact.algebra.distribution import Distribution
-from exact.algebra.formula import ONE, ZERO, Number, product, total
-from exact.algebra.ranges import SideConditions, named
-from exact.algebra.signs import is_zero
 from exact.budget import depth_guarded, require
 from exact.errors import (
     ExactError,
@@ -24,8 +19,13 @@ from exact.errors import (
 )
 from exact.learning.history import History, ratio
 from exact.learning.rows import as_object, situation_of
+from exact.numbers.bridge import result
+from exact.numbers.formula import ONE, ZERO, Number, product, total
+from exact.numbers.side_conditions import SideConditions, named
+from exact.numbers.signs import is_zero
 from exact.probability.judgements import Proposition
 from exact.shown import Shown
+from exact.tables.distribution import Distribution
 from exact.ttr.operations import as_term
 from exact.ttr.signature import Signature
 from exact.ttr.terms import Meet, Term, TermLike

@@ -6,8 +6,6 @@ from __future__ import annotations
 
 from flint import fmpq
 
-from exact.algebra.formula import ONE, Number, balanced, total
-from exact.algebra.ranges import SideConditions, named
 from exact.errors import (
     ExactError,
     ModelError,
@@ -19,6 +17,8 @@ from exact.learning.degrees import Gauge, Groups
 from exact.learning.rows import (
     Situation,
 )
+from exact.numbers.formula import ONE, Number, balanced, total
+from exact.numbers.side_conditions import SideConditions, named
 from exact.ttr.subtyping import conjuncts
 from exact.ttr.terms import Complement, Meet, Term
 from exact.ttr.traversal import subterms

@@ -7,12 +7,12 @@ import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from exact.algebra.formula import ONE, ZERO, Number, total
-from exact.algebra.ranges import SideConditions, maximum
 from exact.budget import require
 from exact.errors import ExactError, ModelError, UnknownNameError, near_matches, quoted
 from exact.learning.joints import Constraint, Formula, rows_for
 from exact.learning.rows import Entry, Situation, as_object
+from exact.numbers.formula import ONE, ZERO, Number, total
+from exact.numbers.side_conditions import SideConditions, maximum
 from exact.probability.components import components
 from exact.probability.contents import Contents, Group, Row
 from exact.probability.judgements import Key

@@ -8,12 +8,6 @@ from typing import Any, overload
 import sympy as sp
 from flint import fmpq
 
-from exact.algebra.boundary import result, to_number, to_sympy
-from exact.algebra.formula import ONE, ZERO, Number, balanced, total
-from exact.algebra.ranges import SideConditions, maximum, named
-from exact.algebra.signs import is_zero
-from exact.algebra.substitution import Assignment, substituted
-from exact.algebra.writing import require_writable
 from exact.budget import depth_guarded
 from exact.errors import (
     ExactError,
@@ -39,6 +33,12 @@ from exact.learning.rows import (
     situation_of,
     triple,
 )
+from exact.numbers.bridge import result, to_number, to_sympy
+from exact.numbers.formula import ONE, ZERO, Number, balanced, total
+from exact.numbers.side_conditions import SideConditions, maximum, named
+from exact.numbers.signs import is_zero
+from exact.numbers.substitution import Assignment, substituted
+from exact.numbers.writing import require_writable
 from exact.probability.judgements import Proposition
 from exact.probability.model import Model
 from exact.shown import Shown

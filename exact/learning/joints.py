@@ -8,13 +8,13 @@ from typing import NamedTuple
 
 from flint import fmpq
 
-from exact.algebra.formula import ONE, ZERO, Number, total
-from exact.algebra.ranges import SideConditions, named
-from exact.algebra.signs import is_zero
-from exact.algebra.simplex import nonnegative_solution
-from exact.algebra.tidying import tidied
 from exact.budget import require
 from exact.errors import ModelError
+from exact.learning.simplex import nonnegative_solution
+from exact.numbers.formula import ONE, ZERO, Number, total
+from exact.numbers.side_conditions import SideConditions, named
+from exact.numbers.signs import is_zero
+from exact.numbers.simplifying import tidied
 from exact.probability.contents import Row, heading
 from exact.probability.judgements import Key
 

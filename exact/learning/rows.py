@@ -8,10 +8,10 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
-from exact.algebra.formula import ONE, Number, symbols_in
-from exact.algebra.numerals import read_number
-from exact.algebra.writing import number_text
 from exact.errors import ExactError, ParseError, Place, quoted
+from exact.numbers.formula import ONE, Number, symbols_in
+from exact.numbers.numerals import read_number
+from exact.numbers.writing import number_text
 from exact.probability.reading import PARSER, claims, read_symbol, symbol_lines
 from exact.text import cleaned, statements
 from exact.ttr.declarations import bare_signature

@@ -6,9 +6,9 @@ import functools
 from operator import itemgetter
 from typing import Any
 
-from exact.algebra.formula import Number
-from exact.algebra.powers import log
 from exact.errors import UnknownNameError, near_matches, quoted
+from exact.numbers.formula import Number
+from exact.numbers.powers import log
 from exact.pragmatics.sentences import Scene, SentenceRSA, worlds_from
 from exact.rsa.contexts import ContextPrior, common_ground
 from exact.rsa.model import RSA

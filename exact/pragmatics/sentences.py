@@ -12,12 +12,12 @@ from typing import Any
 import sympy as sp
 from flint import fmpq
 
-from exact.algebra.boundary import result
-from exact.algebra.formula import ONE, Number
 from exact.budget import require
 from exact.errors import ExactError, quoted
 from exact.fragment.language import Fragment, chosen, meaning
 from exact.fragment.words import keys_of
+from exact.numbers.bridge import result
+from exact.numbers.formula import ONE, Number
 from exact.probability.model import Model
 from exact.probability.vocabulary import pooled
 from exact.rsa.contexts import common_ground

@@ -9,11 +9,11 @@ from fractions import Fraction
 import sympy as sp
 from flint import fmpq
 
-from exact.algebra.boundary import from_sympy, result, to_sympy
-from exact.algebra.formula import Number
-from exact.algebra.signs import is_zero
 from exact.budget import require
 from exact.errors import UndefinedError
+from exact.numbers.bridge import from_sympy, result, to_sympy
+from exact.numbers.formula import Number
+from exact.numbers.signs import is_zero
 from exact.probability.assembly import DEFAULT_THRESHOLD, Assembly, as_fraction
 from exact.probability.contents import lines_of
 from exact.probability.grounding import Grounder

@@ -9,11 +9,11 @@ from graphlib import CycleError, TopologicalSorter
 
 from flint import fmpq
 
-from exact.algebra.formula import ONE, ZERO, Number, total
-from exact.algebra.ranges import SideConditions, named
-from exact.algebra.signs import is_zero
 from exact.budget import require
 from exact.errors import ExactError, ModelError, Place, UnknownNameError, near_matches, quoted
+from exact.numbers.formula import ONE, ZERO, Number, total
+from exact.numbers.side_conditions import SideConditions, named
+from exact.numbers.signs import is_zero
 from exact.probability.contents import (
     Conditions,
     Contents,

@@ -10,8 +10,8 @@ import sys
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from exact.algebra.formula import ONE, ZERO, Number, balanced, total
 from exact.budget import limit
+from exact.numbers.formula import ONE, ZERO, Number, balanced, total
 from exact.probability.events import Count, Event
 from exact.probability.regions import Region
 from exact.probability.tallies import accepted_weight

@@ -5,8 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from exact.algebra.formula import Number
 from exact.errors import Place
+from exact.numbers.formula import Number
 from exact.probability.judgements import Judgement, Key
 from exact.ttr.declarations import bare_signature
 from exact.ttr.signature import Signature

@@ -9,9 +9,9 @@ from typing import Any
 
 from flint import fmpq
 
-from exact.algebra.formula import ONE, Number, balanced, total
 from exact.budget import Meter, exceeded, limit
 from exact.errors import LimitError
+from exact.numbers.formula import ONE, Number, balanced, total
 from exact.probability.events import FALSE, TRUE, Count, Event, Leaf
 from exact.probability.network import Variable
 from exact.probability.orders import Step, last_uses, orders

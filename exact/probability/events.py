@@ -10,7 +10,7 @@ from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from typing import NamedTuple, TypeAlias
 
-from exact.algebra.formula import Number
+from exact.numbers.formula import Number
 from exact.probability.network import Variable
 from exact.probability.tallies import Tally, tally_for
 from exact.ttr.counting import Condition

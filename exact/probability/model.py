@@ -10,14 +10,13 @@ from typing import Any
 import sympy as sp
 from flint import fmpq
 
-from exact.algebra.boundary import result
-from exact.algebra.distribution import Distribution
-from exact.algebra.formula import ONE, ZERO, Number, key_of, symbols_in
-from exact.algebra.signs import is_zero
-from exact.algebra.substitution import Assignment, substituted
-from exact.algebra.writing import require_writable
 from exact.budget import depth_guarded, require
 from exact.errors import ExactError, UndefinedError, listed, quoted, raise_all
+from exact.numbers.bridge import result
+from exact.numbers.formula import ONE, ZERO, Number, key_of, symbols_in
+from exact.numbers.signs import is_zero
+from exact.numbers.substitution import Assignment, substituted
+from exact.numbers.writing import require_writable
 from exact.probability import queries
 from exact.probability.answering import Work, answer
 from exact.probability.assembly import DEFAULT_THRESHOLD, Assembly
@@ -29,6 +28,7 @@ from exact.probability.revision import revise
 from exact.probability.vocabulary import Vocabulary
 from exact.probability.writing import model_lines
 from exact.shown import Shown
+from exact.tables.distribution import Distribution
 from exact.text import FilePath, read_file, write_file
 from exact.ttr.signature import Signature
 from exact.ttr.terms import Term

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from exact.algebra.formula import ZERO, Number, total
+from exact.numbers.formula import ZERO, Number, total
 from exact.probability.contents import Row
 from exact.probability.judgements import Key
 from exact.ttr.terms import Name, PType, Term

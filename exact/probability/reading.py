@@ -10,9 +10,9 @@ from typing import Any
 import sympy as sp
 from sympy.core.assumptions import _assume_defined as ASSUMPTIONS
 
-from exact.algebra.formula import ONE, ZERO, Number
-from exact.algebra.numerals import read_number
 from exact.errors import ExactError, ModelError, ParseError, Place, near_matches, quoted
+from exact.numbers.formula import ONE, ZERO, Number
+from exact.numbers.numerals import read_number
 from exact.probability.contents import Contents, Group, Row
 from exact.probability.judgements import Judgement, Key
 from exact.syntax import Node, Parser

@@ -6,10 +6,10 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
-from exact.algebra.formula import ONE
-from exact.algebra.ranges import described_number
 from exact.budget import depth_guarded
 from exact.errors import ExactError, listed, quoted, raise_all
+from exact.numbers.formula import ONE
+from exact.numbers.side_conditions import described_number
 from exact.probability import queries
 from exact.probability.contents import Contents, Row
 from exact.probability.reading import ModelReader, group_of, row_of

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import sympy as sp
 
-from exact.algebra.boundary import result, to_number
-from exact.algebra.formula import Number, symbols_in
-from exact.algebra.proof.prover import prove
-from exact.algebra.ranges import SideConditions
-from exact.algebra.substitution import substituted
 from exact.errors import ExactError, ModelError, quoted
+from exact.numbers.bridge import result, to_number
+from exact.numbers.formula import Number, symbols_in
+from exact.numbers.side_conditions import SideConditions
+from exact.numbers.substitution import substituted
+from exact.prover.proving import prove
 
 _CHECKED_TERMS = 50
 

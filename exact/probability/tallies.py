@@ -11,8 +11,8 @@ from typing import Any
 
 from flint import fmpq, fmpq_poly, fmpz
 
-from exact.algebra.formula import ONE, Number, balanced, product, total
 from exact.budget import Meter, require
+from exact.numbers.formula import ONE, Number, balanced, product, total
 from exact.ttr.counting import Comparison, Condition, comparisons, holds
 
 _WHAT = "the count for this quantifier"

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 
-from exact.algebra.formula import ONE, Number, product
+from exact.numbers.formula import ONE, Number, product
 from exact.probability.cases import Cases
 from exact.probability.components import components
 from exact.probability.diagrams import diagram_weight

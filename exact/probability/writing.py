@@ -5,8 +5,8 @@ from __future__ import annotations
 import itertools
 from collections.abc import Iterator
 
-from exact.algebra.formula import symbols_in
-from exact.algebra.writing import number_text
+from exact.numbers.formula import symbols_in
+from exact.numbers.writing import number_text
 from exact.probability.contents import Contents, Row
 from exact.probability.judgements import Key
 from exact.probability.reading import symbol_lines

@@ -8,14 +8,14 @@ from typing import Any
 import sympy as sp
 from flint import fmpq
 
-from exact.algebra.boundary import result, same_number
-from exact.algebra.distribution import weights_of
-from exact.algebra.formula import ONE, ZERO, Number, total
-from exact.algebra.ranges import SideConditions
-from exact.algebra.signs import is_zero
 from exact.budget import require
 from exact.errors import ExactError, ModelError, UnknownNameError, near_matches, quoted
+from exact.numbers.bridge import result, same_number
+from exact.numbers.formula import ONE, ZERO, Number, total
+from exact.numbers.side_conditions import SideConditions
+from exact.numbers.signs import is_zero
 from exact.shown import Shown
+from exact.tables.distribution import weights_of
 
 _ALWAYS_LISTED = 8  # with so few worlds, sets of weight 0 stay in the support
 

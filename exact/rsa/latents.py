@@ -7,12 +7,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from exact.algebra.boundary import same_number
-from exact.algebra.distribution import Weights, normalised, weights_of
-from exact.algebra.formula import ONE, Number
-from exact.algebra.ranges import SideConditions
 from exact.budget import require
 from exact.errors import ExactError, ModelError, UnknownNameError, near_matches, quoted
+from exact.numbers.bridge import same_number
+from exact.numbers.formula import ONE, Number
+from exact.numbers.side_conditions import SideConditions
+from exact.tables.distribution import Weights, normalised, weights_of
 
 Setting = dict[str, Any]
 ROLES = ("inferred", "given", "summed", "chosen")

@@ -6,13 +6,13 @@ import functools
 from collections.abc import Callable
 from typing import Any
 
-from exact.algebra.distribution import Distribution, normalised
-from exact.algebra.formula import ONE, ZERO
 from exact.errors import UndefinedError, UnknownNameError, quoted
+from exact.numbers.formula import ONE, ZERO
 from exact.rsa.latents import Setting, described
 from exact.rsa.listeners import Branch, Contexts, Posterior
 from exact.rsa.speakers import Option, Speaker
 from exact.rsa.specification import Sense, Specification, Vector
+from exact.tables.distribution import Distribution, normalised
 
 Frozen = tuple[tuple[str, Any], ...]
 

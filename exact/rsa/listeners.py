@@ -11,16 +11,16 @@ from typing import Any, NamedTuple
 
 from flint import fmpq
 
-from exact.algebra.asymptotics import limits_at_infinity
-from exact.algebra.distribution import Distribution, Weights, normalised
-from exact.algebra.formula import ZERO, Number, key_of, total
-from exact.algebra.long_sums import over_one_denominator
-from exact.algebra.outcomes import outcome_type
 from exact.budget import require
 from exact.errors import ExactError, UndefinedError, quoted
+from exact.numbers.asymptotics import limits_at_infinity
+from exact.numbers.formula import ZERO, Number, key_of, total
 from exact.rsa.latents import Setting
 from exact.rsa.speakers import Score, Speaker
 from exact.rsa.specification import UNBOUNDED, Specification, Vector
+from exact.tables.distribution import Distribution, Weights, normalised
+from exact.tables.long_sums import over_one_denominator
+from exact.tables.outcomes import outcome_type
 
 Fractions = dict[int, int]  # from each denominator to its numerator
 

@@ -7,11 +7,9 @@ from typing import Any
 
 from flint import fmpq
 
-from exact.algebra.distribution import Distribution, Respelling
-from exact.algebra.formula import ZERO, Number
-from exact.algebra.outcomes import outcome
 from exact.budget import depth_guarded, require
 from exact.errors import ExactError, ModelError, UndefinedError, quoted
+from exact.numbers.formula import ZERO, Number
 from exact.rsa.contexts import position_of
 from exact.rsa.latents import Setting, described
 from exact.rsa.levels import Tower, literal_listener
@@ -19,6 +17,8 @@ from exact.rsa.listeners import concluded
 from exact.rsa.speakers import Speaker
 from exact.rsa.specification import Specification
 from exact.shown import Shown
+from exact.tables.distribution import Distribution, Respelling
+from exact.tables.outcomes import outcome
 
 Table = Mapping[Any, Any] | Callable[..., Any] | None
 _NO_WORLD: Any = type("NoWorld", (), {"__repr__": lambda self: "..."})()

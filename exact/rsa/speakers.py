@@ -14,15 +14,15 @@ from typing import Any, TypeAlias
 import sympy as sp
 from flint import fmpq
 
-from exact.algebra.distribution import Distribution
-from exact.algebra.formula import ZERO, Number, inside_out, product, total
-from exact.algebra.powers import LOG_ZERO, exp, power
-from exact.algebra.ranges import described_number
 from exact.budget import require
 from exact.errors import UndefinedError, quoted
+from exact.numbers.formula import ZERO, Number, inside_out, product, total
+from exact.numbers.powers import LOG_ZERO, exp, power
+from exact.numbers.side_conditions import described_number
 from exact.rsa.contexts import members
 from exact.rsa.latents import Setting
 from exact.rsa.specification import Sense, Specification, Vector, support
+from exact.tables.distribution import Distribution
 
 Score: TypeAlias = "Number | int"
 _MANY_CONTEXTS = 32

@@ -8,14 +8,14 @@ from typing import Any, NamedTuple, TypeVar, cast
 
 import sympy as sp
 
-from exact.algebra.boundary import is_infinity
-from exact.algebra.distribution import Weights, normalised, weights_of
-from exact.algebra.formula import ONE, ZERO, Number, atom, total
-from exact.algebra.powers import exp
-from exact.algebra.ranges import SideConditions, described_number
 from exact.errors import ExactError, ModelError, UnknownNameError, quoted
+from exact.numbers.bridge import is_infinity
+from exact.numbers.formula import ONE, ZERO, Number, atom, total
+from exact.numbers.powers import exp
+from exact.numbers.side_conditions import SideConditions, described_number
 from exact.rsa.contexts import ContextPrior, cells_of, context_prior, mask_of, members, position_of
 from exact.rsa.latents import Dependent, Latents, Setting, described
+from exact.tables.distribution import Weights, normalised, weights_of
 
 Value = TypeVar("Value")
 Vector = list[Number]  # one number for each world

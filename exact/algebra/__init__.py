@@ -1,1 +1,0 @@
-"""Exact numbers, distributions and the prover. Nothing here knows about language."""

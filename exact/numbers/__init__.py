@@ -1,0 +1,1 @@
+"""Exact numbers: formulas, enclosures, limits, side conditions, and the bridge to sympy."""

@@ -1,0 +1,194 @@
+"""The edge of the exact domain: whatever a user passes comes in, and sympy goes out."""
+
+from __future__ import annotations
+
+import functools
+import numbers
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from decimal import Decimal
+from typing import Any
+
+import sympy as sp
+from flint import fmpq, fmpz
+
+from exact.budget import depth_guarded
+from exact.errors import ExactError, Place, quoted
+from exact.numbers.formula import (
+    Atom,
+    Formula,
+    Log,
+    Number,
+    Power,
+    Product,
+    Sum,
+    atom,
+    inside_out,
+    product,
+    total,
+)
+from exact.numbers.numerals import read_number
+from exact.numbers.powers import E, exp, log, power
+from exact.numbers.simplifying import tidied
+from exact.text import cleaned
+
+# Past these sizes sympy's own printing and comparing take longer than the whole computation.
+_LONG_BITS = 10_000
+_LONG_SIZE = 1_200
+_LONG_DEPTH = 40
+
+
+@functools.lru_cache(maxsize=4096)
+def _from_text(text: str) -> Number:
+    return read_number(Place(cleaned(text)))
+
+
+def to_number(value: object) -> Number:
+    """An exact number. A float means the decimal that it prints as: 0.4 is 2/5."""
+    if isinstance(value, fmpq | Formula):
+        return value
+    if isinstance(value, int | fmpz):
+        return fmpq(value)
+    if isinstance(value, float | str | Decimal):
+        return _from_text(str(value))
+    if isinstance(value, sp.Expr):
+        return from_sympy(value)
+    if isinstance(value, numbers.Rational):
+        return fmpq(int(value.numerator), int(value.denominator))
+    if isinstance(value, numbers.Real):
+        return _from_text(str(value))
+    if value is sp.true or value is sp.false or getattr(value, "dtype", None) == "bool":
+        if getattr(value, "shape", ()) == ():
+            return fmpq(bool(value))
+    if isinstance(value, sp.Rel):
+        hint = "give the symbol a value, or make it a latent with a list of values"
+        raise ExactError(f"whether {quoted(value)} holds depends on a symbol", hint)
+    raise ExactError(
+        f"{quoted(value)} is not a number", "pass a number, a string such as '2/5', or a symbol"
+    )
+
+
+def same_number(value: object, options: Iterable[Any]) -> Any:
+    """The option that is this number in another form, as 19/20 is 0.95; or else the value."""
+    if isinstance(value, numbers.Number):
+        for option in options:
+            if isinstance(option, numbers.Number):
+                with suppress(ExactError):
+                    if to_number(option) == to_number(value):
+                        return option
+    return value
+
+
+def is_infinity(value: object) -> bool:
+    if isinstance(value, str):
+        return value.strip().lower() in ("oo", "inf", "infinity", "∞")
+    return value is sp.oo or (
+        isinstance(value, float | Decimal) and str(value)[:3].lower() == "inf"
+    )
+
+
+@depth_guarded
+def from_sympy(expr: sp.Expr) -> Number:
+    done: dict[int, Number] = {}
+
+    def convert(part: sp.Expr) -> Number:
+        if id(part) not in done:
+            done[id(part)] = convert_once(part)
+        return done[id(part)]
+
+    def convert_once(part: sp.Expr) -> Number:
+        if part.is_Rational:
+            return fmpq(part.p, part.q)
+        if part.is_Float:
+            return _from_text(str(float(part) if part._prec == 53 else part))
+        if part.is_Add:
+            return total(map(convert, part.args))
+        if part.is_Mul:
+            return product(map(convert, part.args))
+        if part.is_Pow:
+            return power(*map(convert, part.args))
+        if isinstance(part, sp.exp | sp.log):
+            return (exp if isinstance(part, sp.exp) else log)(convert(part.args[0]))
+        if isinstance(inner := getattr(part, "formula", None), Formula):
+            return inner
+        if part.has(sp.nan, sp.zoo, sp.oo, -sp.oo, sp.I) and not part.has(sp.Product, sp.Sum):
+            raise ExactError(f"{quoted(part)} is not a finite real number", "pass one that is")
+        floats = {inexact: to_sympy(convert(inexact)) for inexact in part.atoms(sp.Float)}
+        return atom(part.xreplace(floats))
+
+    return convert(expr)
+
+
+def _rational(value: fmpq) -> sp.Rational:
+    top, bottom = int(value.p), int(value.q)
+    if value.height_bits() > _LONG_BITS:
+        from exact.numbers.long_numbers import long_rational
+
+        return long_rational(top, bottom)
+    return sp.Rational.from_coprime_ints(top, bottom)  # Rational(p, q) would take the gcd again
+
+
+def _is_long(formula: Formula) -> bool:
+    return formula.size > _LONG_SIZE or formula.depth > _LONG_DEPTH
+
+
+def to_sympy(value: Number) -> sp.Expr:
+    return all_to_sympy([value])[0]
+
+
+def all_to_sympy(values: Sequence[Number]) -> list[sp.Expr]:
+    """Several numbers at once, so that what they share is converted once."""
+    long = [isinstance(value, Formula) and _is_long(value) for value in values]
+    if not any(long):
+        return written_out(values)
+    from exact.numbers.long_numbers import LongFormula
+
+    pairs = list(zip(values, long, strict=True))
+    short = iter(written_out([value for value, is_long in pairs if not is_long]))
+    return [LongFormula(value) if is_long else next(short) for value, is_long in pairs]
+
+
+def written_out(values: Sequence[Number]) -> list[sp.Expr]:
+    """Plain sympy expressions, however long."""
+    done: dict[Formula, sp.Expr] = {}
+
+    def expr(value: Number) -> sp.Expr:
+        return done[value] if isinstance(value, Formula) else _rational(value)
+
+    for formula in inside_out(*values):
+        made: Any
+        match formula:
+            case Sum():
+                terms = [_times(_rational(by), done[term]) for term, by in formula.terms.items()]
+                made = sp.Add(_rational(formula.offset), *terms)
+            case Product():
+                made = sp.Mul(*(_raised(done[part], by) for part, by in formula.factors.items()))
+            case Power() if formula.base is E:
+                made = sp.exp(expr(formula.exponent), evaluate=formula.size < 20)
+            case Power(base=fmpq() as base, exponent=Formula() as exponent) if base.p == 1:
+                made = sp.Pow(_rational(1 / base), -done[exponent])  # as sympy's products write it
+            case Power():
+                # sympy would factor a long base, and ask a long formula for its sign.
+                below = formula.base
+                cheap = below.height_bits() < 64 if isinstance(below, fmpq) else below.size < 20
+                small = not isinstance(formula.exponent, fmpq) or formula.exponent.q < 12
+                made = sp.Pow(expr(below), expr(formula.exponent), evaluate=cheap and small)
+            case Log():
+                made = sp.log(expr(formula.argument), evaluate=formula.size < 20)
+            case Atom():
+                made = formula.expr
+        done[formula] = made
+    return [expr(value) for value in values]
+
+
+def _times(coefficient: sp.Rational, term: sp.Expr) -> sp.Expr:
+    return term if coefficient == 1 else sp.Mul(coefficient, term)
+
+
+def _raised(base: sp.Expr, exponent: int) -> sp.Expr:
+    return base if exponent == 1 else sp.Pow(base, exponent, evaluate=not base.is_Add)
+
+
+def result(value: Number) -> sp.Expr:
+    """A number as a user gets it."""
+    return to_sympy(tidied(value))

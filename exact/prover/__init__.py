@@ -1,0 +1,1 @@
+"""Proofs, counterexamples and thresholds, for all values of some parameters."""

@@ -1,0 +1,1 @@
+"""The checker, which alone can say that a claim is proved, and the rules that it trusts."""

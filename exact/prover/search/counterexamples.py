@@ -1,0 +1,117 @@
+"""Trying a claim at single points. This can refute it, and never prove it."""
+
+from __future__ import annotations
+
+import random
+from collections.abc import Iterator
+
+import sympy as sp
+from flint import fmpq
+
+from exact.budget import limits
+from exact.errors import ExactError
+from exact.numbers.bridge import to_sympy
+from exact.numbers.enclosures import ball_sign, enclosures
+from exact.numbers.formula import Atom, Formula, Number
+from exact.numbers.powers import power
+from exact.numbers.signs import sign
+from exact.numbers.substitution import substituted
+from exact.prover.boxes import Box, Point, Span
+from exact.prover.claims import Goal
+from exact.prover.kernel.coefficient_signs import normal_form
+
+
+def sign_at(value: Number, point: Point) -> int | None:
+    """The certified sign at a point; None if it is undefined there, or cannot be told."""
+    for bits in (128, 1024):
+        balls = dict(zip(point, enclosures(list(point.values()), bits)))
+        if found := ball_sign(enclosures([value], bits, balls)[0]):
+            return found
+    try:
+        with limits(power_digits=2000):  # one far-off point is not worth a long wait
+            return sign(substituted([value], point)[0])
+    except ExactError:
+        return None
+
+
+def centre(box: Box) -> Point:
+    return {symbol: span.middle() for symbol, span in box.items()}
+
+
+def samples(box: Box, count: int) -> Iterator[Point]:
+    """The centre, and then seeded points that go further and further toward the ends."""
+    yield centre(box)
+    draw = random.Random(0)
+    for number in range(count):
+        yield {symbol: _drawn(span, draw, 3 + number // 20) for symbol, span in box.items()}
+
+
+def _drawn(span: Span, draw: random.Random, depth: int) -> fmpq:
+    leaning = draw.choice((0.05, 0.5, 0.95))
+    for _ in range(draw.randint(0, min(depth, 40))):
+        middle = span.middle()
+        span = Span(span.low, middle) if draw.random() < leaning else Span(middle, span.high)
+    return span.middle()
+
+
+def exact_roots(factor: Number, box: Box) -> Iterator[Point]:
+    """The points where a linear or quadratic polynomial in one symbol is zero."""
+    if not isinstance(factor, Formula):
+        return
+    ring, top, _ = normal_form(factor)
+    match ring.generators:
+        case [Atom(expr=sp.Symbol() as symbol)] if top.total_degree() <= 2:
+            c, b, a = (top.to_dict().get((degree,), fmpq(0)) for degree in range(3))
+            roots: list[Number] = [-c / b] if not a else []
+            if a and b * b >= 4 * a * c:
+                roots = [
+                    (side * power(b * b - 4 * a * c, fmpq(1, 2)) - b) / (2 * a) for side in (1, -1)
+                ]
+            yield from ({symbol: root} for root in roots if _is_inside(root, box[symbol]))
+
+
+def _is_inside(value: Number, span: Span) -> bool:
+    if span.is_point:
+        return sign(value - span.middle()) == 0
+    return (span.low is None or sign(value - span.low) == 1) and (
+        span.high is None or sign(span.high - value) == 1
+    )
+
+
+def _fits(symbol: sp.Symbol, value: Number) -> bool:
+    number = to_sympy(value)
+    return all(
+        getattr(number, f"is_{fact}") == wanted for fact, wanted in symbol.assumptions0.items()
+    )
+
+
+def counterexample(goals: list[Goal], box: Box, partial: Point) -> Point | None:
+    """A point of the box, near `partial`, at which the claim is defined and certainly false."""
+    missing = box.keys() - partial.keys()
+    for filler in samples(box, 4 if missing else 0):
+        for rounding in (
+            (fmpq.floor, fmpq.ceil) if any(symbol.is_integer for symbol in box) else (None,)
+        ):
+            point = {symbol: partial.get(symbol, value) for symbol, value in filler.items()}
+            for symbol, value in point.items():
+                if rounding and symbol.is_integer and isinstance(value, fmpq):
+                    point[symbol] = fmpq(rounding(value))
+            if _refutes(goals, box, point):
+                return point
+    return None
+
+
+def _refutes(goals: list[Goal], box: Box, point: Point) -> bool:
+    main = (goal for goal in goals if not goal.is_condition)
+    return (
+        any(sign_at(goal.value, point) not in (None, *goal.allowed) for goal in main)
+        and all(
+            _is_inside(value, box[symbol]) and _fits(symbol, value)
+            for symbol, value in point.items()
+        )
+        and all(_is_met(goal, point) for goal in goals if goal.is_condition)
+    )
+
+
+def _is_met(condition: Goal, point: Point) -> bool:
+    return sign_at(condition.value, point) in condition.allowed

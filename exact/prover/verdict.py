@@ -1,0 +1,26 @@
+"""What the prover answers."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import sympy as sp
+
+from exact.prover.kernel.checker import Certificate
+from exact.shown import Shown
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Verdict(Shown):
+    """True only if proved. It then has a checked `certificate`; if refuted, a `counterexample`."""
+
+    status: Literal["proved", "refuted", "unknown"]
+    claims: tuple[Any, ...]
+    region: dict[sp.Symbol, Any]
+    reason: str = ""
+    certificate: Certificate | None = None
+    counterexample: dict[sp.Symbol, sp.Expr] | None = None
+
+    def __bool__(self) -> bool:
+        return self.status == "proved"

@@ -1,0 +1,1 @@
+"""Tables over named axes, distributions, and the ways to evaluate them."""
