@@ -13,9 +13,9 @@ from exact.errors import ExactError, UndefinedError, quoted
 from exact.numbers.bridge import result
 from exact.numbers.formula import Number
 from exact.probability.answering import Work
-from exact.probability.contents import conditions_text, heading, lines_of
-from exact.probability.events import TRUE, Count, Event, Leaf
+from exact.probability.events.circuit import TRUE, Count, Event, Leaf
 from exact.probability.model import Model
+from exact.probability.models.statements import conditions_text, heading, lines_of
 from exact.rsa.listeners import Posterior
 from exact.shown import Shown
 from exact.tables.distribution import Distribution

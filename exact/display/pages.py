@@ -36,7 +36,7 @@ from exact.rsa.contexts import ContextPrior
 from exact.rsa.listeners import Posterior
 from exact.rsa.model import RSA
 from exact.tables.distribution import Distribution
-from exact.ttr.printing import Rows, Word, layout
+from exact.ttr.notation.printing import Rows, Word, layout
 from exact.ttr.reduction import Derivation
 from exact.ttr.terms import Term
 

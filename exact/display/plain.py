@@ -15,7 +15,7 @@ from exact.display.labels import GREEK
 from exact.display.pages import Bar, Indented, Inline, Whole, page
 from exact.errors import LimitError, printable
 from exact.numbers.writing import full_text
-from exact.ttr.printing import Layout, Rows, layout, piece_text
+from exact.ttr.notation.printing import Layout, Rows, layout, piece_text
 from exact.ttr.terms import Term
 
 Block = list[str]  # lines, of which the middle one lines up with its neighbours

@@ -15,7 +15,7 @@ from exact.display.pages import Bar, Indented, Inline, Whole, page
 from exact.display.plain import is_large, is_long, number_text, short_digits
 from exact.errors import printable
 from exact.numbers.writing import full_text
-from exact.ttr.printing import END_SUBSCRIPT, Layout, Rows, Word, layout
+from exact.ttr.notation.printing import END_SUBSCRIPT, Layout, Rows, Word, layout
 from exact.ttr.terms import Term
 
 _SYMBOLS = {

@@ -26,10 +26,10 @@ from exact.errors import (
 from exact.fragment.words import keys_of, with_s
 from exact.syntax import Node, resource
 from exact.text import statements, unquoted
-from exact.ttr import declarations
 from exact.ttr.checking import Checker, IllTyped
-from exact.ttr.declarations import PAPER, PARSER
-from exact.ttr.reading import Reader
+from exact.ttr.notation import declarations
+from exact.ttr.notation.declarations import PAPER, PARSER
+from exact.ttr.notation.reading import Reader
 from exact.ttr.reduction import normalise
 from exact.ttr.signature import Signature
 from exact.ttr.terms import IND, TYPE, Apply, Name, PType, Term, Variable

@@ -12,11 +12,11 @@ from exact.errors import (
     UndefinedError,
     quoted,
 )
-from exact.learning.catalogue import Catalogue
 from exact.learning.degrees import Gauge, Groups
 from exact.learning.rows import (
     Situation,
 )
+from exact.learning.type_classes import Catalogue
 from exact.numbers.formula import ONE, Number, balanced, total
 from exact.numbers.side_conditions import SideConditions, named
 from exact.ttr.subtyping import conjuncts

@@ -13,10 +13,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from exact.budget import Meter, require
-from exact.learning.catalogue import Catalogue, features
+from exact.learning.type_classes import Catalogue, features
 from exact.numbers.formula import ZERO, Number, product, total
 from exact.numbers.side_conditions import maximum, minimum
-from exact.probability.network import head_of
+from exact.probability.models.network import head_of
 from exact.ttr.subtyping import Fact, requirements, subtype
 from exact.ttr.terms import BOTTOM, TYPE, Join, Meet, Name, PType, RecordType, Term
 from exact.ttr.traversal import rebuilt

@@ -9,15 +9,15 @@ from collections.abc import Iterator, Sequence
 
 from exact.budget import require
 from exact.errors import ExactError, ModelError, UnknownNameError, near_matches, quoted
-from exact.learning.joints import Constraint, Formula, rows_for
+from exact.learning.joint_solver import Constraint, Formula, rows_for
 from exact.learning.rows import Entry, Situation, as_object
 from exact.numbers.formula import ONE, ZERO, Number, total
 from exact.numbers.side_conditions import SideConditions, maximum
 from exact.probability.components import components
-from exact.probability.contents import Contents, Group, Row
 from exact.probability.judgements import Key
 from exact.probability.model import Model
-from exact.ttr.declarations import PAPER
+from exact.probability.models.statements import Contents, Group, Row
+from exact.ttr.notation.declarations import PAPER
 from exact.ttr.properties import as_property, said_of
 from exact.ttr.records import unwrapped
 from exact.ttr.subtyping import Cases, Fact, Requirements, facts_in, requirements

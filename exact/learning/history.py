@@ -19,7 +19,6 @@ from exact.errors import (
     quoted,
     raise_all,
 )
-from exact.learning.catalogue import Catalogue
 from exact.learning.counts import Counts
 from exact.learning.degrees import is_empty
 from exact.learning.derivation import derived_model
@@ -33,6 +32,7 @@ from exact.learning.rows import (
     situation_of,
     triple,
 )
+from exact.learning.type_classes import Catalogue
 from exact.numbers.bridge import result, to_number, to_sympy
 from exact.numbers.formula import ONE, ZERO, Number, balanced, total
 from exact.numbers.side_conditions import SideConditions, maximum, named

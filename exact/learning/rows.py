@@ -12,12 +12,12 @@ from exact.errors import ExactError, ParseError, Place, quoted
 from exact.numbers.formula import ONE, Number, symbols_in
 from exact.numbers.numerals import read_number
 from exact.numbers.writing import number_text
-from exact.probability.reading import PARSER, claims, read_symbol, symbol_lines
+from exact.probability.models.reading import PARSER, claims, read_symbol, symbol_lines
 from exact.text import cleaned, statements
-from exact.ttr.declarations import bare_signature
+from exact.ttr.notation.declarations import bare_signature
+from exact.ttr.notation.printing import name_text
+from exact.ttr.notation.reading import Reader
 from exact.ttr.operations import as_term
-from exact.ttr.printing import name_text
-from exact.ttr.reading import Reader
 from exact.ttr.reduction import normalise
 from exact.ttr.signature import Signature
 from exact.ttr.terms import Literal, Name, Record, Term

@@ -19,7 +19,7 @@ from exact.fragment.words import keys_of
 from exact.numbers.bridge import result
 from exact.numbers.formula import ONE, Number
 from exact.probability.model import Model
-from exact.probability.vocabulary import pooled
+from exact.probability.models.vocabulary import pooled
 from exact.rsa.contexts import common_ground
 from exact.rsa.model import RSA
 from exact.ttr.terms import Term

@@ -14,12 +14,12 @@ from exact.errors import UndefinedError
 from exact.numbers.bridge import from_sympy, result, to_sympy
 from exact.numbers.formula import Number
 from exact.numbers.signs import is_zero
-from exact.probability.assembly import DEFAULT_THRESHOLD, Assembly, as_fraction
-from exact.probability.contents import lines_of
-from exact.probability.grounding import Grounder
+from exact.probability.clauses import Grounder
+from exact.probability.inference.weighing import Weigher
 from exact.probability.judgements import Judgement
+from exact.probability.models.statements import lines_of
 from exact.probability.queries import Question
-from exact.probability.weighing import Weigher
+from exact.probability.validation import DEFAULT_THRESHOLD, Assembly, as_fraction
 from exact.ttr.terms import PType
 from exact.ttr.traversal import constants, subterms
 

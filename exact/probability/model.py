@@ -19,14 +19,14 @@ from exact.numbers.substitution import Assignment, substituted
 from exact.numbers.writing import require_writable
 from exact.probability import queries
 from exact.probability.answering import Work, answer
-from exact.probability.assembly import DEFAULT_THRESHOLD, Assembly
-from exact.probability.contents import Contents, Row, heading
-from exact.probability.events import FALSE, TRUE, Event
+from exact.probability.events.circuit import FALSE, TRUE, Event
 from exact.probability.judgements import Judgement
-from exact.probability.reading import ModelReader
-from exact.probability.revision import revise
-from exact.probability.vocabulary import Vocabulary
-from exact.probability.writing import model_lines
+from exact.probability.models.reading import ModelReader
+from exact.probability.models.revision import revise
+from exact.probability.models.statements import Contents, Row, heading
+from exact.probability.models.vocabulary import Vocabulary
+from exact.probability.models.writing import model_lines
+from exact.probability.validation import DEFAULT_THRESHOLD, Assembly
 from exact.shown import Shown
 from exact.tables.distribution import Distribution
 from exact.text import FilePath, read_file, write_file

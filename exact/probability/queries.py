@@ -9,13 +9,13 @@ from typing import NamedTuple
 
 from exact.errors import ExactError, Place, quoted
 from exact.probability.judgements import Judgement, Proposition
-from exact.probability.reading import PARSER, claims
-from exact.probability.vocabulary import Definitions, defined
+from exact.probability.models.reading import PARSER, claims
+from exact.probability.models.vocabulary import Definitions, defined
 from exact.text import cleaned
 from exact.ttr.checking import Checker, unknown
+from exact.ttr.notation.reading import Reader
 from exact.ttr.operations import as_term
 from exact.ttr.properties import spelt_out
-from exact.ttr.reading import Reader
 from exact.ttr.signature import Role, Signature
 from exact.ttr.subtyping import conjuncts, facts_in, requirements
 from exact.ttr.terms import (

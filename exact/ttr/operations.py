@@ -9,8 +9,8 @@ from exact.errors import ExactError, Place, TypingError, quoted
 from exact.text import cleaned
 from exact.ttr import records
 from exact.ttr.checking import Checker
-from exact.ttr.declarations import PAPER, PARSER, bare_signature, declared
-from exact.ttr.reading import Reader
+from exact.ttr.notation.declarations import PAPER, PARSER, bare_signature, declared
+from exact.ttr.notation.reading import Reader
 from exact.ttr.reduction import normalise, reduction_steps
 from exact.ttr.signature import Role, Signature
 from exact.ttr.subtyping import subtype

@@ -101,7 +101,7 @@ class Term(Shown):
         return from_program, (to_program(self),)
 
     def __str__(self) -> str:
-        from exact.ttr.printing import notation
+        from exact.ttr.notation.printing import notation
 
         return notation(self)
 

@@ -8,7 +8,7 @@ from oracles.sentences import RandomModel, english, random_sentence
 
 from exact import Model, limits, meaning, substitute
 from exact.errors import LimitError
-from exact.probability import weighing
+from exact.probability.inference import weighing
 
 R = sp.Rational
 

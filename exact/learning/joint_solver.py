@@ -15,8 +15,8 @@ from exact.numbers.formula import ONE, ZERO, Number, total
 from exact.numbers.side_conditions import SideConditions, named
 from exact.numbers.signs import is_zero
 from exact.numbers.simplifying import tidied
-from exact.probability.contents import Row, heading
 from exact.probability.judgements import Key
+from exact.probability.models.statements import Row, heading
 
 Cell = frozenset[Key]  # the judgements that hold
 Formula = frozenset[Cell]  # true in a cell that includes one of these

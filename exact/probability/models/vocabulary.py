@@ -7,10 +7,10 @@ from collections.abc import Callable, Iterable
 from graphlib import CycleError, TopologicalSorter
 
 from exact.errors import ExactError, ModelError, Place, TypingError, quoted
-from exact.probability.contents import Contents, Group, Row
 from exact.probability.judgements import Key
+from exact.probability.models.statements import Contents, Group, Row
 from exact.ttr.checking import Checker
-from exact.ttr.declarations import PAPER
+from exact.ttr.notation.declarations import PAPER
 from exact.ttr.properties import spelt_out
 from exact.ttr.reduction import normalise
 from exact.ttr.signature import Signature

@@ -6,8 +6,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from exact.numbers.formula import ZERO, Number, total
-from exact.probability.contents import Row
 from exact.probability.judgements import Key
+from exact.probability.models.statements import Row
 from exact.ttr.terms import Name, PType, Term
 
 

@@ -12,9 +12,9 @@ from typing import NamedTuple
 
 from exact.budget import limit
 from exact.numbers.formula import ONE, ZERO, Number, balanced, total
-from exact.probability.events import Count, Event
-from exact.probability.regions import Region
-from exact.probability.tallies import accepted_weight
+from exact.probability.events.circuit import Count, Event
+from exact.probability.events.tallies import accepted_weight
+from exact.probability.inference.shared_parts import Region
 
 _MOST_SHARED = 24
 

@@ -11,8 +11,8 @@ from fractions import Fraction
 from typing import NamedTuple, TypeAlias
 
 from exact.numbers.formula import Number
-from exact.probability.network import Variable
-from exact.probability.tallies import Tally, tally_for
+from exact.probability.events.tallies import Tally, tally_for
+from exact.probability.models.network import Variable
 from exact.ttr.counting import Condition
 
 Event: TypeAlias = int

@@ -7,12 +7,12 @@ from collections.abc import Iterator
 
 from exact.numbers.formula import symbols_in
 from exact.numbers.writing import number_text
-from exact.probability.contents import Contents, Row
 from exact.probability.judgements import Key
-from exact.probability.reading import symbol_lines
+from exact.probability.models.reading import symbol_lines
+from exact.probability.models.statements import Contents, Row
 from exact.ttr.counting import condition_text
-from exact.ttr.declarations import bare_signature
-from exact.ttr.printing import name_text
+from exact.ttr.notation.declarations import bare_signature
+from exact.ttr.notation.printing import name_text
 from exact.ttr.terms import Arrow, Lambda, Name, Term
 
 

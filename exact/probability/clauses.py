@@ -11,7 +11,10 @@ from fractions import Fraction
 
 from exact.budget import Meter
 from exact.errors import ModelError, quoted
-from exact.probability.candidates import (
+from exact.probability.events.circuit import FALSE, TRUE, Circuit, Event
+from exact.probability.judgements import Judgement, Key
+from exact.probability.models.network import Head, Network, head_of
+from exact.probability.witnesses.candidates import (
     NOTHING,
     Candidates,
     Values,
@@ -19,10 +22,7 @@ from exact.probability.candidates import (
     is_listed,
     united_types,
 )
-from exact.probability.events import FALSE, TRUE, Circuit, Event
-from exact.probability.judgements import Judgement, Key
-from exact.probability.network import Head, Network, head_of
-from exact.probability.plans import Clue, Plan, clues_for, plan_for
+from exact.probability.witnesses.record_search import Clue, Plan, clues_for, plan_for
 from exact.ttr.counting import comparisons
 from exact.ttr.reduction import normalise
 from exact.ttr.subtyping import conjuncts, disjuncts

@@ -8,7 +8,7 @@ from exact.errors import Place, TypingError, quoted
 from exact.syntax import Node, Parser, resource
 from exact.text import statements, unquoted
 from exact.ttr.counting import read_condition
-from exact.ttr.reading import Reader
+from exact.ttr.notation.reading import Reader
 from exact.ttr.reduction import normalise
 from exact.ttr.signature import Signature
 from exact.ttr.terms import PPTY, TYPE

@@ -6,9 +6,9 @@ import heapq
 from collections import Counter
 from typing import TypeAlias
 
-from exact.probability.events import Event, Leaf
-from exact.probability.network import Variable
-from exact.probability.regions import Region
+from exact.probability.events.circuit import Event, Leaf
+from exact.probability.inference.shared_parts import Region
+from exact.probability.models.network import Variable
 
 Step: TypeAlias = Event | Variable
 _NARROW = 6

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 
-from exact.probability.events import Circuit, Event, Leaf
+from exact.probability.events.circuit import Circuit, Event, Leaf
 from exact.probability.judgements import Key
-from exact.probability.network import Variable
+from exact.probability.models.network import Variable
 
 
 class Ancestry:

@@ -7,7 +7,7 @@ import string
 from collections.abc import Iterator
 
 from exact.errors import ModelError, quoted
-from exact.ttr.declarations import bare_signature
+from exact.ttr.notation.declarations import bare_signature
 from exact.ttr.operations import as_term
 from exact.ttr.reduction import normalise
 from exact.ttr.subtyping import equivalent

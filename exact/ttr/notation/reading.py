@@ -12,9 +12,9 @@ from exact.errors import ExactError, ParseError, Place, TypingError, quoted
 from exact.syntax import Node, start_of
 from exact.text import unquoted
 from exact.ttr.checking import Checker, IllTyped
+from exact.ttr.notation.scope import Frame, resolve
 from exact.ttr.properties import ptype
 from exact.ttr.records import require_distinct, require_well_founded
-from exact.ttr.scope import Frame, resolve
 from exact.ttr.signature import Role, Signature
 from exact.ttr.terms import (
     BOTTOM,

@@ -8,8 +8,8 @@ from collections.abc import Callable, Iterable, Iterator
 
 from exact.budget import Meter
 from exact.errors import UndefinedError
-from exact.probability.events import FALSE, Event
-from exact.probability.network import Network, head_of
+from exact.probability.events.circuit import FALSE, Event
+from exact.probability.models.network import Network, head_of
 from exact.ttr.records import owner, united
 from exact.ttr.reduction import normalise
 from exact.ttr.subtyping import conjuncts, disjuncts

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from exact.errors import Place
 from exact.numbers.formula import Number
 from exact.probability.judgements import Judgement, Key
-from exact.ttr.declarations import bare_signature
+from exact.ttr.notation.declarations import bare_signature
 from exact.ttr.signature import Signature
 from exact.ttr.terms import Term
 

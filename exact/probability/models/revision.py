@@ -11,9 +11,9 @@ from exact.errors import ExactError, listed, quoted, raise_all
 from exact.numbers.formula import ONE
 from exact.numbers.side_conditions import described_number
 from exact.probability import queries
-from exact.probability.contents import Contents, Row
-from exact.probability.reading import ModelReader, group_of, row_of
-from exact.probability.vocabulary import Vocabulary
+from exact.probability.models.reading import ModelReader, group_of, row_of
+from exact.probability.models.statements import Contents, Row
+from exact.probability.models.vocabulary import Vocabulary
 from exact.ttr.terms import IND, Name
 
 

@@ -9,7 +9,7 @@ from typing import NamedTuple, TypeAlias
 
 from exact.budget import depth_guarded
 from exact.text import LETTER, cleaned, in_quotes
-from exact.ttr.scope import Frame, resolve
+from exact.ttr.notation.scope import Frame, resolve
 from exact.ttr.terms import (
     BOTTOM,
     PPTY,

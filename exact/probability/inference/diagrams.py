@@ -12,10 +12,10 @@ from flint import fmpq
 from exact.budget import Meter, exceeded, limit
 from exact.errors import LimitError
 from exact.numbers.formula import ONE, Number, balanced, total
-from exact.probability.events import FALSE, TRUE, Count, Event, Leaf
-from exact.probability.network import Variable
-from exact.probability.orders import Step, last_uses, orders
-from exact.probability.regions import Region
+from exact.probability.events.circuit import FALSE, TRUE, Count, Event, Leaf
+from exact.probability.inference.shared_parts import Region
+from exact.probability.inference.variable_order import Step, last_uses, orders
+from exact.probability.models.network import Variable
 
 _WHAT = "the decision diagram for this question"
 _INSTEAD = "make a noun certain, or use fewer individuals or dependencies"

@@ -14,7 +14,12 @@ from exact.errors import ExactError, ModelError, Place, UnknownNameError, near_m
 from exact.numbers.formula import ONE, ZERO, Number, total
 from exact.numbers.side_conditions import SideConditions, named
 from exact.numbers.signs import is_zero
-from exact.probability.contents import (
+from exact.probability.clauses import Grounder
+from exact.probability.events.circuit import Event
+from exact.probability.inference.weighing import Weigher
+from exact.probability.judgements import Key
+from exact.probability.models.network import Network, Table, Variable
+from exact.probability.models.statements import (
     Conditions,
     Contents,
     Group,
@@ -23,12 +28,7 @@ from exact.probability.contents import (
     heading,
     lines_of,
 )
-from exact.probability.events import Event
-from exact.probability.grounding import Grounder
-from exact.probability.judgements import Key
-from exact.probability.network import Network, Table, Variable
-from exact.probability.vocabulary import Vocabulary
-from exact.probability.weighing import Weigher
+from exact.probability.models.vocabulary import Vocabulary
 from exact.ttr.counting import comparisons
 from exact.ttr.properties import said_of
 from exact.ttr.terms import PPTY, TYPE, Graph, Listing, PType, Record, Term

@@ -13,13 +13,13 @@ from sympy.core.assumptions import _assume_defined as ASSUMPTIONS
 from exact.errors import ExactError, ModelError, ParseError, Place, near_matches, quoted
 from exact.numbers.formula import ONE, ZERO, Number
 from exact.numbers.numerals import read_number
-from exact.probability.contents import Contents, Group, Row
 from exact.probability.judgements import Judgement, Key
+from exact.probability.models.statements import Contents, Group, Row
 from exact.syntax import Node, Parser
 from exact.text import statements, unquoted
-from exact.ttr import declarations
-from exact.ttr.printing import name_text
-from exact.ttr.reading import Reader
+from exact.ttr.notation import declarations
+from exact.ttr.notation.printing import name_text
+from exact.ttr.notation.reading import Reader
 from exact.ttr.terms import IND, TYPE, Name, PType, Term
 
 PARSER = Parser("notation.lark", "declaration.lark", "model.lark", start=["line", "query"])

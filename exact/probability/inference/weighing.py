@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 
 from exact.numbers.formula import ONE, Number, product
-from exact.probability.cases import Cases
 from exact.probability.components import components
-from exact.probability.diagrams import diagram_weight
-from exact.probability.events import TRUE, Circuit, Count, Event, Leaf
+from exact.probability.events.circuit import TRUE, Circuit, Count, Event, Leaf
+from exact.probability.events.tallies import Chances, accepted_weight
+from exact.probability.inference.conditioning import Cases
+from exact.probability.inference.diagrams import diagram_weight
+from exact.probability.inference.shared_parts import Ancestry, Region
 from exact.probability.judgements import Key
-from exact.probability.network import Variable
-from exact.probability.regions import Ancestry, Region
-from exact.probability.tallies import Chances, accepted_weight
+from exact.probability.models.network import Variable
 
 _WIDE = 8
 _MOST_WIDE_PARTS = 6

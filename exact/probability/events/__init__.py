@@ -1,0 +1,1 @@
+"""The Boolean circuit over a model's judgements, and its counting node."""

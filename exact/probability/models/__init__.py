@@ -1,0 +1,1 @@
+"""What a model says: its statements, file format, vocabulary and conditional tables."""

@@ -1,0 +1,1 @@
+"""The search for the objects and records that may witness a type."""
