@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from exact.budget import depth_guarded
-from exact.display.labels import label
-from exact.display.pages import MOST_ROWS, Indented, Page, decimal_text, page
+from exact.display.pages import Indented, Page, decimal_text, page
+from exact.display.preferences import preference
 from exact.errors import ExactError, UndefinedError, quoted
 from exact.numbers.bridge import result
 from exact.numbers.formula import Number
@@ -16,7 +16,6 @@ from exact.probability.answering import Work
 from exact.probability.events.circuit import TRUE, Count, Event, Leaf
 from exact.probability.model import Model
 from exact.probability.models.statements import conditions_text, heading, lines_of
-from exact.rsa.listeners import Posterior
 from exact.shown import Shown
 from exact.tables.distribution import Distribution
 
@@ -38,8 +37,8 @@ def explain(subject: Model | Distribution, query: Any = None, given: Any = None)
     """`explain(model, query)` for a probability; `explain(posterior)` for an RSA listener."""
     if isinstance(subject, Model) and query is not None:
         return Explanation(_probability(subject, query, given))
-    if isinstance(subject, Posterior):
-        return Explanation(_preference(subject))
+    if reasons := preference(subject):
+        return Explanation(reasons)
     hint = (
         "write explain(model, query), or explain(rsa.listener(utterance)) before taking a marginal"
     )
@@ -106,40 +105,3 @@ def _event_rows(work: Work, event: Event, depth: int = 0) -> Iterator[list[Any]]
         yield from _event_rows(work, part, depth + 1)
     if len(parts) > len(shown):
         yield [Indented(depth + 1, "..."), "", ""]
-
-
-def _short(value: Number) -> Any:
-    return decimal_text(value) or result(value)
-
-
-def _preference(posterior: Posterior) -> Page:
-    worlds, reasons = posterior.marginal("world"), posterior.reasons()
-    hidden = posterior.names[1:] if posterior.size <= 5000 and not worlds.free_symbols else ()
-    order = (
-        list(worlds)
-        if worlds.free_symbols
-        else sorted(worlds, key=worlds.digits().__getitem__, reverse=True)
-    )
-    rows: list[list[Any]] = [
-        [
-            "world",
-            "prior",
-            "speaker says it",
-            "posterior",
-            f"likeliest {', '.join(hidden)}" * bool(hidden),
-        ]
-    ]
-    for world in order[:MOST_ROWS]:
-        note = ""
-        if hidden and worlds.number(world) != 0:
-            inner = posterior.given(world=world).marginal(*hidden)
-            best = inner.modes()[0]
-            names = ", ".join(map(label, best if len(hidden) > 1 else [best]))
-            note = f"{names} ({decimal_text(inner.number(best))})"
-        rows.append(
-            [label(world), *map(_short, reasons[world]), _short(worlds.number(world)), note]
-        )
-    heading_text = (
-        f"After {quoted(label(posterior.utterance))}, each posterior is in proportion to the prior"
-    )
-    return Page([heading_text, "times the chance that the speaker says this in that world.", rows])

@@ -3,10 +3,10 @@ import random
 
 import pytest
 import sympy as sp
-from exact.algebra.proof import steps
 from flint import fmpq
 
 from exact import ExactError, monotone, prove, smoking, thresholds
+from exact.prover.kernel import steps
 
 R = sp.Rational
 x, y = sp.symbols("x y")
