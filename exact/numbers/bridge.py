@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import math
 import numbers
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
@@ -29,6 +30,7 @@ from exact.numbers.formula import (
 )
 from exact.numbers.numerals import read_number
 from exact.numbers.powers import E, exp, log, power
+from exact.numbers.residue import meant
 from exact.numbers.simplifying import tidied
 from exact.text import cleaned
 
@@ -43,13 +45,20 @@ def _from_text(text: str) -> Number:
     return read_number(Place(cleaned(text)))
 
 
+@functools.lru_cache(maxsize=4096)
+def _from_float(value: float) -> Number:
+    return to_number(meant(value)) if math.isfinite(value) else _from_text(str(value))
+
+
 def to_number(value: object) -> Number:
-    """An exact number. A float means the decimal that it prints as: 0.4 is 2/5."""
+    """An exact number. A float is the number that was meant by it: 0.4 is 2/5."""
     if isinstance(value, fmpq | Formula):
         return value
     if isinstance(value, int | fmpz):
         return fmpq(value)
-    if isinstance(value, float | str | Decimal):
+    if isinstance(value, float):
+        return _from_float(float(value))
+    if isinstance(value, str | Decimal):
         return _from_text(str(value))
     if isinstance(value, sp.Expr):
         return from_sympy(value)
@@ -100,7 +109,8 @@ def from_sympy(expr: sp.Expr) -> Number:
         if part.is_Rational:
             return fmpq(part.p, part.q)
         if part.is_Float:
-            return _from_text(str(float(part) if part._prec == 53 else part))
+            # Floats are equal in sympy only if their precisions are.
+            return to_number(float(part) if part == sp.Float(float(part)) else str(part))
         if part.is_Add:
             return total(map(convert, part.args))
         if part.is_Mul:

@@ -3,13 +3,24 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping, Sequence
+import threading
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 
 import sympy as sp
 from flint import arb, ctx, fmpq
 
 from exact.numbers.formula import Atom, Formula, Log, Number, Power, Product, Sum, inside_out
 from exact.numbers.powers import E
+
+_PRECISION = threading.RLock()
+
+
+@contextmanager
+def precision(bits: int) -> Iterator[None]:
+    """All arithmetic on balls goes inside this: flint has one precision for the whole process."""
+    with _PRECISION, ctx.workprec(bits):
+        yield
 
 
 def enclosures(
@@ -21,7 +32,7 @@ def enclosures(
     def ball(value: Number) -> arb:
         return done[value] if isinstance(value, Formula) else arb(value)
 
-    with ctx.workprec(bits):
+    with precision(bits):
         for formula in inside_out(*values):
             match formula:
                 case Sum():

@@ -7,12 +7,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import sympy as sp
-from flint import arb, ctx, fmpq
+from flint import arb, fmpq
 
 from exact.budget import require
 from exact.errors import ExactError, quoted
 from exact.numbers.bridge import to_number, to_sympy
-from exact.numbers.enclosures import enclosures
+from exact.numbers.enclosures import enclosures, precision
 from exact.numbers.formula import Number
 from exact.numbers.substitution import by_symbol
 
@@ -58,7 +58,7 @@ Point = dict[sp.Symbol, Number]
 
 def ball_over(value: Number, box: Box, bits: int) -> arb:
     """A ball that holds the value everywhere in a box. It is not finite if the box is not."""
-    with ctx.workprec(bits):
+    with precision(bits):
         balls = {
             symbol: arb(low).union(arb(high))
             for symbol, (low, high) in box.items()

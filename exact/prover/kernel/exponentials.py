@@ -8,9 +8,9 @@ from collections import defaultdict
 from typing import NamedTuple
 
 import sympy as sp
-from flint import arb, arb_poly, ctx, fmpq
+from flint import arb, arb_poly, fmpq
 
-from exact.numbers.enclosures import ball_sign, enclosures
+from exact.numbers.enclosures import ball_sign, enclosures, precision
 from exact.numbers.formula import Formula, Power, atom, symbols_in
 from exact.numbers.powers import log
 from exact.prover.boxes import Span
@@ -48,7 +48,7 @@ def _summands(value: Formula, symbol: sp.Symbol, bits: int) -> list[Summand] | N
     if len(bottom) > 1 or any(n and at not in rates for at, n in enumerate(bottom.degrees())):
         return None
     sums: dict[tuple[tuple[int, ...], int], arb] = defaultdict(arb)
-    with ctx.workprec(bits):
+    with precision(bits):
         for exponents, coefficient in top.terms():
             key = (
                 tuple([int(exponents[at]) for at in rates]),
@@ -75,7 +75,7 @@ def dominant_sign(value: Formula, symbol: sp.Symbol, span: Span, bits: int) -> i
     terms = _summands(value, symbol, bits)
     if not terms or span.low is None or span.low < 0:
         return None
-    with ctx.workprec(bits):
+    with precision(bits):
         low, running, signs = arb(span.low), arb(0), set()
         for before, term in zip([terms[0], *terms], terms):
             gap = before.rate - term.rate
@@ -97,7 +97,7 @@ def taylor_sign(value: Formula, symbol: sp.Symbol, span: Span, bits: int) -> int
     terms = _summands(value, symbol, bits)
     if not terms or span.low is None or span.high is None:
         return None
-    with ctx.workprec(bits):
+    with precision(bits):
         middle, radius = arb((span.low + span.high) / 2), arb((span.high - span.low) / 2)
         sizes = [term.coefficient * (term.rate * middle).exp() for term in terms]
         shift = max(zip(sizes, terms), key=lambda pair: abs(pair[0]).mid())[1].rate.mid()
