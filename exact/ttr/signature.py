@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal
 
+from exact.spelling import folded
 from exact.ttr.counting import Condition
 from exact.ttr.terms import BUILT_IN, TYPE, Term
 
@@ -46,14 +47,14 @@ class Signature:
         roles: tuple[Role, ...] = ("object", "type", "predicate")
         for role in roles:
             for name in self.known(role):
-                table.setdefault((role, name.casefold()), []).append(name)
+                table.setdefault((role, folded(name)), []).append(name)
         return table
 
     def spelling(self, name: str, role: Role) -> str:
         """The known name that this one spells in another letter case, or the name itself."""
         if name in self.names or name in self.arities or name in self.abbreviations:
             return name
-        if role == "type" and name.casefold() == "ind":
+        if role == "type" and folded(name) == "ind":
             return "Ind"
-        matches = self._by_folded_case.get((role, name.casefold()), []) if self.overlapping else []
+        matches = self._by_folded_case.get((role, folded(name)), []) if self.overlapping else []
         return matches[0] if len(matches) == 1 and self.closed else name
