@@ -5,11 +5,11 @@ from __future__ import annotations
 import functools
 from typing import Any
 
-from exact.budget import depth_guarded
+from exact.budget import depth_guarded, require
 from exact.errors import AmbiguityError, ExactError, Place, quoted
 from exact.fragment import lexicon as lexicons
 from exact.fragment.parsing import SentenceParser
-from exact.fragment.trees import Reading, Readings
+from exact.fragment.trees import Reading, Readings, are_equivalent
 from exact.fragment.words import words_in
 from exact.shown import Shown
 from exact.text import FilePath, cleaned, read_file
@@ -66,20 +66,25 @@ class Fragment(Shown):
         for keys, senses in self._lexicon.entries.items():
             for category, _ in senses:
                 found.setdefault(category, []).append(" ".join(keys).replace(" 's", "'s"))
+        for keys, doubt in self._lexicon.doubts.items():
+            if (word := " ".join(keys)) not in found.setdefault(doubt.category, []):
+                found[doubt.category].append(word)
         return found
 
     @depth_guarded
     def readings(self, phrase: str, category: str = "S") -> Readings:
         place = Place(cleaned(phrase))
         words = words_in(place.text)
+        require("words", len(words), "the length of this sentence", "split it into shorter ones")
+        words = list(map(self._parser.known, words))
         forest = self._parser.forest(words, self._lexicon.category(category), place)
         return Readings(forest, words, self._lexicon)
 
     @depth_guarded
     def reading(self, phrase: str, category: str = "S") -> Reading:
-        """The one reading of a phrase. If it has several, the error lists them."""
+        """The one reading of a phrase, or the first of equivalent ones. An error lists others."""
         found = self.readings(phrase, category)
-        if found.size == 1:
+        if found.size == 1 or are_equivalent(found):
             return found[0]
         shown = found[:_LISTED]
         texts = [reading.tree.bracketed() for reading in shown]

@@ -11,7 +11,6 @@ from graphlib import CycleError, TopologicalSorter
 from typing import Any, NamedTuple
 
 from lark import Lark
-from lark.lexer import PatternStr
 
 from exact.errors import (
     ExactError,
@@ -23,9 +22,11 @@ from exact.errors import (
     quoted,
     raise_all,
 )
-from exact.fragment.words import keys_of, with_s
+from exact.fragment.inflection import is_form_of, is_out_of_place, with_s
+from exact.fragment.words import keys_of, words_in
+from exact.spelling import folded
 from exact.syntax import Node, resource
-from exact.text import statements, unquoted
+from exact.text import cleaned, statements, unquoted
 from exact.ttr.checking import Checker, IllTyped
 from exact.ttr.notation import declarations
 from exact.ttr.notation.declarations import PAPER, PARSER
@@ -62,10 +63,21 @@ class Production(NamedTuple):
 
 
 class Rule(NamedTuple):
-    """`template` has one free variable for each daughter that is a category; the last is 0."""
+    """A template for each reading, with a free variable for each daughter that is a category.
 
-    template: Term
+    The last daughter's is 0.
+    """
+
+    templates: tuple[Term, ...] = ()
     is_connective: bool = False
+
+
+class Doubt(NamedTuple):
+    """Why a listed form is refused when it is used."""
+
+    category: str
+    message: str
+    hint: str
 
 
 @dataclass
@@ -75,12 +87,14 @@ class Lexicon:
     content: set[str] = field(default_factory=set)
     entries: dict[tuple[str, ...], tuple[tuple[str, Term], ...]] = field(default_factory=dict)
     rules: dict[Production, Rule] = field(default_factory=dict)
+    doubts: dict[tuple[str, ...], Doubt] = field(default_factory=dict)
 
     def category(self, name: str) -> str:
-        wanted = name.replace("'", "bar").casefold()
-        for known in self.categories:
-            if known.casefold() == wanted:
-                return known
+        for fold in (folded, str.casefold):  # in capitals, Maß is MASS
+            wanted = fold(name.replace("'", "bar"))
+            for known in self.categories:
+                if fold(known) == wanted:
+                    return known
         hint = near_matches(name, self.categories, f"declare it: category {name} : Ppty")
         raise UnknownNameError(f"unknown category {quoted(name)}", hint)
 
@@ -95,9 +109,7 @@ def built_in() -> Lexicon:
     loader = _Loader(empty())
     loader.read(resource("cdll.lexicon") + resource("qgl.lexicon"), "")
     grammar = Lark(resource("english.lark"), lexer="basic", start="s")
-    words = {
-        t.name: t.pattern.value for t in grammar.terminals if isinstance(t.pattern, PatternStr)
-    }
+    words = {terminal.name: terminal.pattern.value for terminal in grammar.terminals}
     lexicon = loader.lexicon
     for rule in grammar.rules:
         daughters = tuple(
@@ -108,12 +120,12 @@ def built_in() -> Lexicon:
         )
         production = Production(lexicon.category(rule.origin.name), daughters)
         if production not in lexicon.rules:
-            lexicon.rules[production] = Rule(loader.application(production))
+            lexicon.rules[production] = Rule((loader.application(production),))
     return lexicon
 
 
 def extended(base: Lexicon, text: str, file: str = "") -> Lexicon:
-    parts = (base.categories, base.content, base.entries, base.rules)
+    parts = (base.categories, base.content, base.entries, base.rules, base.doubts)
     loader = _Loader(Lexicon(base.signature.copy(), *map(copy.copy, parts)))  # type: ignore[arg-type]
     loader.read(text, file)
     return loader.lexicon
@@ -156,9 +168,7 @@ class _Loader:
         kind = normalise(reader.checked(parts[-1], TYPE))
         for node in parts[:-1]:
             name = "".join(map(str, node.children)).replace("'", "bar")
-            name = next(
-                (c for c in self.lexicon.categories if c.casefold() == name.casefold()), name
-            )
+            name = next((c for c in self.lexicon.categories if folded(c) == folded(name)), name)
             if (old := self.lexicon.categories.setdefault(name, kind)) != kind:
                 message = f"the category {name} has the type {quoted(old)} already"
                 raise TypingError(message, "choose another name", reader.place_of(node))
@@ -179,22 +189,19 @@ class _Loader:
 
     def _short_word(self, reader: Reader, keyword: str, *parts: Any) -> None:
         kind, forms = keyword.lower(), [unquoted(form) for form in parts[:-1]]
-        if len(forms) > 1 and not parts[-1]:
-            if kind in ("name", "adjective"):  # these have no other forms, so this is a list
-                for form in parts[:-1]:
-                    self._short_word(reader, keyword, form, None)
-                return
-            if len({form[:1].casefold() for form in forms}) > 1:
-                hint = f"give each word a line; if they are forms of one, end with = {forms[0]}"
-                raise ParseError(f"{', '.join(forms)} do not look like forms of one word", hint)
-        constant = unquoted(parts[-1]) if parts[-1] else "_".join(_word_keys(forms[0]))
+        if len(forms) > 1 and not parts[-1] and kind in ("name", "adjective"):
+            for form in parts[:-1]:  # these have no other forms, so this is a list
+                self._short_word(reader, keyword, form, None)
+            return
+        constant = unquoted(parts[-1]) if parts[-1] else self._constant_for(forms[0])
         model, categories = _PATTERNS.get(kind, ("boy", ["Adj"]))
         if kind == "habit" and len(forms) not in (4, 5):
             hint = "write habit drink, drinks, drank, drinking, drunk; the last may be left out"
             raise ParseError("a habit needs its forms", hint)
+        doubts = {} if parts[-1] else _doubts(kind, forms, constant, reader.place)
         if len(forms) == 1 and kind not in ("name", "adjective"):
-            first, space, rest = forms[0].partition(" ")
-            forms.append(with_s(forms[0]) if kind == "noun" else with_s(first) + space + rest)
+            first, space, rest = (word := folded(forms[0])).partition(" ")
+            forms.append(with_s(word) if kind == "noun" else with_s(first) + space + rest)
         self._declare_like(model, constant)
 
         def renamed(part: Term, depth: int) -> Term | None:
@@ -210,7 +217,19 @@ class _Loader:
         for position, form in enumerate(forms):
             category = self.lexicon.category(categories[position % len(categories)])
             Checker(self.signature).require(meaning, self.lexicon.categories[category])
-            self._enter(category, [form, *forms[:1]] if category == "Vpres" else [form], meaning)
+            if position in doubts:
+                self.lexicon.doubts[_word_keys(form)] = Doubt(category, *doubts[position])
+            else:
+                self._enter(category, [form], meaning)
+            if category == "Vpres":
+                self._enter(category, forms[:1], meaning)
+
+    def _constant_for(self, form: str) -> str:
+        constant = "_".join(_word_keys(form))
+        if not form.isascii():  # other lines may call the predicate of `noun Straße` strasse
+            plain = "_".join([word.text.casefold() for word in words_in(cleaned(form))])
+            self.signature.aliases[plain] = constant
+        return constant
 
     def _declare_like(self, model: str, constant: str) -> None:
         arity = built_in().signature.arities.get(model)
@@ -239,10 +258,10 @@ class _Loader:
             expected = self.lexicon.categories[production.mother]
             template = inner.checked(parts[-1], expected, "object", context)
         _require_no_loop([*self.lexicon.rules, production])
-        old = self.lexicon.rules.get(production)
-        self.lexicon.rules[production] = Rule(
-            template, bool(connective or (old and old.is_connective))
-        )
+        templates, was_connective = self.lexicon.rules.get(production, Rule())
+        if normalise(template) not in map(normalise, templates):
+            templates += (template,)
+        self.lexicon.rules[production] = Rule(templates, was_connective or bool(connective))
 
     def application(self, production: Production) -> Term:
         """The composition of a rule that gives none: function application, as the types allow."""
@@ -267,6 +286,24 @@ class _Loader:
             f"{quoted(types[production.mother])}",
             "end the rule with its composition, such as = Vt(NP)",
         )
+
+
+def _doubts(kind: str, forms: list[str], constant: str, place: Place) -> dict[int, tuple[str, str]]:
+    """A message and a hint for each later form that may be a slip, by its position."""
+    first, found = forms[0], {}
+    where = f"line {place.line} of {place.file or 'the fragment'}"
+    vouch = f"end the line with = {Name(constant)}"
+    for position, form in enumerate(forms[1:], 1):
+        if not is_form_of(first, form, is_noun=kind == "noun"):
+            hint = f"give each word a line; if they are forms of one, {vouch}"
+            message = f"{quoted(first)} and {quoted(form)} do not look like forms of one word"
+            if folded(form)[:1] != folded(first)[:1]:  # plainly a list of words, so say so now
+                raise ParseError(message, hint)
+            found[position] = f"{message} ({where})", hint
+        elif kind == "habit" and is_out_of_place(first, form, position):
+            hint = f"the order is drink, drinks, drank, drinking, drunk; if it is right, {vouch}"
+            found[position] = f"{quoted(form)} stands in the place of another form ({where})", hint
+    return found
 
 
 def _word_keys(form: str) -> tuple[str, ...]:

@@ -12,10 +12,11 @@ from lark import Lark, Token, UnexpectedInput
 from lark.lexer import Lexer
 from lark.parsers.earley_forest import SymbolNode
 
-from exact.budget import Meter, require
+from exact.budget import Meter
 from exact.errors import ParseError, Place, UnknownNameError, near_matches, quoted
 from exact.fragment.lexicon import Daughter, Lexicon, Production
 from exact.fragment.words import Word
+from exact.ttr.terms import Term
 
 
 class Sense(NamedTuple):
@@ -24,7 +25,14 @@ class Sense(NamedTuple):
     position: int
 
 
-Step = Production | Sense | None  # None is a pair of brackets
+class Composition(NamedTuple):
+    """A rule in one of its meanings."""
+
+    production: Production
+    template: Term
+
+
+Step = Composition | Sense | None  # None is a pair of brackets
 
 
 class Forest(NamedTuple):
@@ -50,7 +58,10 @@ _meter: ContextVar[Meter] = ContextVar("parsing")
 
 
 class _MeteredNode(SymbolNode):
-    """Counts Lark's work, which is cubic in the length of an ambiguous sentence."""
+    """Counts Lark's work, which is cubic in the length of an ambiguous sentence.
+
+    Lark has no public hook for this, so pyproject.toml pins its version.
+    """
 
     def add_family(self, *family: Any) -> None:
         _meter.get().spend(2)
@@ -75,12 +86,12 @@ class SentenceParser:
             kind = key if key in spelt else tuple(name for name, _ in lexicon.entries[key,])
             self._terminals[key] = classes.setdefault(kind, f"T{len(classes)}")
         self._symbols = {name: f"c{number}" for number, name in enumerate(lexicon.categories)}
-        self._steps: dict[str, Step] = {}
+        self._steps: dict[str, list[Step]] = {}
         self._lark = functools.cache(self._build)
         self._forest = functools.lru_cache(maxsize=512)(self._parse)
 
-    def _expansions(self) -> dict[tuple[str, tuple[str, ...], Step], None]:
-        found: dict[tuple[str, tuple[str, ...], Step], None] = {}
+    def _expansions(self) -> dict[tuple[str, tuple[str, ...], Production | Sense], None]:
+        found: dict[tuple[str, tuple[str, ...], Production | Sense], None] = {}
         for production in self._lexicon.rules:
             symbols = tuple(map(self._symbol, production.daughters))
             found[self._symbols[production.mother], symbols, production] = None
@@ -98,7 +109,11 @@ class SentenceParser:
         choices: dict[str, list[str]] = {symbol: [] for symbol in self._symbols.values()}
         lines, unary, connectives = [], set(), []
         for number, (mother, symbols, step) in enumerate(self._expansions()):
-            self._steps[name := f"r{number}"] = step
+            self._steps[name := f"r{number}"] = (
+                [Composition(step, template) for template in self._lexicon.rules[step].templates]
+                if isinstance(step, Production)
+                else [step]
+            )
             choices[mother].append(name)
             if isinstance(step, Production) and self._lexicon.rules[step].is_connective:
                 # Reading C13: a repeated connective nests to the right only.
@@ -109,7 +124,7 @@ class SentenceParser:
             lines.append(f"{name}: {' '.join(symbols)}")
         for mother in list(choices) if brackets else []:
             # Brackets go round the lowest of a chain of categories, or they would be ambiguous.
-            self._steps[name := f"b{mother}"] = None
+            self._steps[name := f"b{mother}"] = [None]
             choices[mother].append(name)
             choices[f"{mother}_in"] = [inner for inner in choices[mother] if inner not in unary]
             lines.append(f"{name}: {self._terminals['(']} {mother}_in {self._terminals[')']}")
@@ -135,10 +150,17 @@ class SentenceParser:
         _meter.set(Meter("steps", "the work of parsing", "add brackets or split the sentence"))
         return _Packer(self._steps).pack(lark.parse(terminals))
 
+    def known(self, word: Word) -> Word:
+        """The word under the key of an entry, if capitals hide that: STRASSE is Straße."""
+        if word.key in self._terminals:
+            return word
+        keys = [key for key in self._terminals if word.text in (key.upper(), key.capitalize())]
+        return word._replace(key=keys[0]) if len(keys) == 1 else word
+
     def forest(self, words: list[Word], category: str, place: Place) -> Forest:
-        require("words", len(words), "the length of this sentence", "split it into shorter ones")
         for word in words:
             if word.key not in self._terminals:
+                self._refuse_doubtful(words, place)
                 known = [key for key in self._terminals if key not in "()"]
                 hint = near_matches(word.key, known, "add it in a fragment of your own")
                 message = f"unknown word {quoted(word.text)}"
@@ -146,7 +168,16 @@ class SentenceParser:
         try:
             return self._forest(tuple([self._terminals[word.key] for word in words]), category)
         except UnexpectedInput as error:
+            self._refuse_doubtful(words, place)
             raise self._unparsable(error, words, category, place) from None
+
+    def _refuse_doubtful(self, words: list[Word], place: Place) -> None:
+        keys = tuple([word.key for word in words])
+        for form, (category, message, hint) in self._lexicon.doubts.items():
+            if category not in dict(self._lexicon.entries.get(form, ())):
+                for start, word in enumerate(words):
+                    if keys[start : start + len(form)] == form:
+                        raise UnknownNameError(message, hint, place.moved(word.offset)) from None
 
     def _unparsable(self, error: Any, words: list[Word], category: str, place: Place) -> ParseError:
         examples = {name: key for key, name in reversed(self._terminals.items()) if key != "("}
@@ -169,7 +200,7 @@ class SentenceParser:
 class _Packer:
     """Turns Lark's binary forest into ours, counting as it goes."""
 
-    def __init__(self, steps: dict[str, Step]) -> None:
+    def __init__(self, steps: dict[str, list[Step]]) -> None:
         self._steps = steps
         self._sequences: dict[int, list[tuple[SymbolNode, ...]]] = {}
 
@@ -207,6 +238,8 @@ class _Packer:
             ways = []
             for name, daughters in options:
                 parts = tuple([done[id(daughter)] for daughter in daughters])
-                ways.append((self._steps[name], math.prod([part.size for part in parts]), parts))
+                size = math.prod([part.size for part in parts])
+                for step in self._steps[name]:
+                    ways.append((step, size, parts))
             done[id(node)] = Forest(sum([way[1] for way in ways]), node.start, node.end, ways)
         return done[id(root)]

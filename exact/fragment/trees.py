@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import operator
 import sys
 from collections.abc import Iterator, Sequence
@@ -9,15 +10,18 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, overload
 
-from exact.budget import depth_guarded
+from exact.budget import Meter, depth_guarded
 from exact.errors import LimitError, NoSuchReadingError
-from exact.fragment.lexicon import Lexicon, Production
-from exact.fragment.parsing import Forest, Sense
+from exact.fragment.lexicon import Lexicon
+from exact.fragment.parsing import Composition, Forest, Sense
 from exact.fragment.words import Word
 from exact.shown import Shown
 from exact.ttr.reduction import Derivation, normalise, reduction_steps
-from exact.ttr.terms import Term
+from exact.ttr.subtyping import equivalent
+from exact.ttr.terms import Lambda, Term
 from exact.ttr.traversal import with_free
+
+_COMPOSING = 50  # the steps that one composition counts for
 
 
 @dataclass(frozen=True, repr=False)
@@ -124,7 +128,7 @@ class Readings(Shown, Sequence[Reading]):
             index -= size
         if isinstance(step, Sense):
             words = self._words[forest.start : forest.end]
-            category, meaning = self._lexicon.entries[tuple([w.key for w in words])][step.position]
+            category, meaning = self._entry(forest, step)
             text = " ".join([word.text for word in words]).replace(" 's", "'s")
             return Tree(category, (text,), meaning, int(category in self._lexicon.content))
         trees = []
@@ -133,10 +137,54 @@ class Readings(Shown, Sequence[Reading]):
             trees.append(self._tree(part, own))
         return trees[0] if step is None else self._composed(step, trees)
 
-    def _composed(self, production: Production, trees: list[Tree]) -> Tree:
-        template = self._lexicon.rules[production].template
-        term = with_free(template, lambda index, depth: trees[-1 - index].term)
+    def _entry(self, forest: Forest, sense: Sense) -> tuple[str, Term]:
+        keys = tuple([word.key for word in self._words[forest.start : forest.end]])
+        return self._lexicon.entries[keys][sense.position]
+
+    def _composed(self, step: Composition, trees: list[Tree]) -> Tree:
+        production, template = step
+        term = _filled(template, [tree.term for tree in trees])
         remaining = iter(trees)
         children = [text if is_word else next(remaining) for text, is_word in production.daughters]
         content = sum([tree.content_words for tree in trees])
         return Tree(production.mother, tuple(children), term, content)
+
+    def _meanings(self, forest: Forest, done: dict[int, set[Term]], meter: Meter) -> set[Term]:
+        """The distinct meanings, found part by part: readings that agree do not multiply."""
+        if id(forest) not in done:
+            found = set()
+            for step, _, parts in forest.ways:
+                if isinstance(step, Sense):
+                    found.add(normalise(self._entry(forest, step)[1]))
+                    continue
+                options = [self._meanings(part, done, meter) for part in parts]
+                for chosen in itertools.product(*options):
+                    meter.spend(_COMPOSING)
+                    made = chosen[0] if step is None else _filled(step.template, chosen)
+                    found.add(normalise(made, meter))
+            done[id(forest)] = found
+        return done[id(forest)]
+
+
+def _filled(template: Term, daughters: Sequence[Term]) -> Term:
+    return with_free(template, lambda index, depth: daughters[-1 - index])
+
+
+def _alike(left: Term, right: Term, meter: Meter) -> bool:
+    """Whether two meanings are equivalent types, or functions that give such."""
+    while isinstance(left, Lambda) and isinstance(right, Lambda) and left.domain == right.domain:
+        left, right = left.body, right.body
+    return equivalent(left, right, meter)
+
+
+def are_equivalent(readings: Readings) -> bool:
+    """Whether all the readings mean the same, so that any will do."""
+    meter = Meter("steps", "the work of comparing the readings", "choose one with round brackets")
+    first = readings[0].type
+    # Nearly every real ambiguity shows in a few readings, however many there are.
+    samples = {1, readings.size // 3, readings.size // 2, readings.size - 1}
+    if not all(_alike(first, readings[index % readings.size].type, meter) for index in samples):
+        return False
+    return all(
+        _alike(first, other, meter) for other in readings._meanings(readings._forest, {}, meter)
+    )

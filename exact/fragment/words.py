@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
+from exact.spelling import folded
 from exact.text import LETTER, cleaned
 
 _WORD = re.compile(
@@ -25,7 +26,7 @@ def words_in(text: str) -> list[Word]:
     found = []
     for match in _WORD.finditer(text):
         word = match["stem"] or match[0]
-        found.append(Word(word.casefold(), word, match.start()))
+        found.append(Word(folded(word), word, match.start()))
         if match["stem"]:
             found.append(Word("not", "not", match.start("negation")))
     return found
@@ -33,10 +34,3 @@ def words_in(text: str) -> list[Word]:
 
 def keys_of(text: str) -> tuple[str, ...]:
     return tuple(word.key for word in words_in(cleaned(text)))
-
-
-def with_s(word: str) -> str:
-    """The regular English plural, or third person singular."""
-    if re.search("[^aeiou]y$", word):
-        return word[:-1] + "ies"
-    return word + ("es" if word.endswith(("s", "x", "z", "ch", "sh", "go")) else "s")

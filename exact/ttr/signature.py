@@ -21,6 +21,7 @@ class Signature:
     arities: dict[str, tuple[Term | None, ...]] = field(default_factory=dict)  # None: any type
     quantifiers: dict[str, Condition] = field(default_factory=dict)
     abbreviations: dict[str, Term] = field(default_factory=lambda: dict(BUILT_IN))
+    aliases: dict[str, str] = field(default_factory=dict)  # other spellings of constants
     closed: bool = False  # a constant that is not listed is an error
     overlapping: bool = False  # one object may be of several basic types, as in a model
 
@@ -31,6 +32,7 @@ class Signature:
             arities=dict(self.arities),
             quantifiers=dict(self.quantifiers),
             abbreviations=dict(self.abbreviations),
+            aliases=dict(self.aliases),
             closed=self.closed if closed is None else closed,
         )
 
@@ -54,6 +56,8 @@ class Signature:
         """The known name that this one spells in another letter case, or the name itself."""
         if name in self.names or name in self.arities or name in self.abbreviations:
             return name
+        if name in self.aliases:
+            return self.aliases[name]
         if role == "type" and folded(name) == "ind":
             return "Ind"
         matches = self._by_folded_case.get((role, folded(name)), []) if self.overlapping else []
