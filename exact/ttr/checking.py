@@ -59,6 +59,8 @@ class Checker:
         self.signature = signature
         self._context = list(context)
         self._counts: dict[str, int] = {}
+        # For predicates of no known arity: the sort of thing met in each argument place.
+        self.sorts: set[tuple[str, int, str]] = set()
 
     def require(self, term: Term, expected: Term | None = None) -> Term:
         """Check a term that did not come from text, and give it back."""
@@ -160,8 +162,10 @@ class Checker:
             form = ", ".join(str(place or "...") for place in places)
             message = f"{quoted(name)} takes {len(places)} argument{'s' * (len(places) > 1)}"
             raise IllTyped(TypingError(f"{message}, not {count}", f"its arity is {name}({form})"))
-        for argument, expected in zip(term.arguments, places, strict=True):
-            self.check(argument, expected, loosely=self.signature.overlapping)
+        for position, (argument, expected) in enumerate(zip(term.arguments, places, strict=True)):
+            actual = self.check(argument, expected, loosely=self.signature.overlapping)
+            if arity is None and actual != BOTTOM:
+                self.sorts.add((name, position, _sort(actual)))
             self._require_known(argument, "object")
         return TYPE if arity or term.condition else BOTTOM
 
@@ -230,14 +234,32 @@ def _of_plain_objects(kind: Term) -> bool:
     )
 
 
+def _sort(kind: Term) -> str:
+    while isinstance(kind, Singleton):
+        kind = kind.type
+    if _of_plain_objects(kind):
+        return "an object"
+    sorts = {RecordType: "a record", Arrow: "a function", ListType: "a list", Name: "a type"}
+    return sorts.get(type(kind)) or _sort(kind.parts[0] if kind.parts else IND)
+
+
 def _mismatch(term: Term, actual: Term, expected: Term) -> TypingError:
     subject = "this term" if term.reach else quoted(term)
+    if isinstance(actual, RecordType) and isinstance(expected, RecordType):
+        for label, _ in expected.fields:
+            if field_at(actual.fields, segments(label)) is None:
+                return TypingError(
+                    f"the field {quoted(label)} is missing from {subject}",
+                    f"something of type {quoted(expected)} is needed here",
+                )
+    # The type of a record or list would show ⊥ for each constant that is not declared.
+    what = _sort(actual) if isinstance(term, Record | Listing) else f"of type {quoted(actual)}"
     if expected == TYPE:
         return TypingError(
-            f"{subject} is of type {quoted(actual)}, so it is not itself a type",
+            f"{subject} is {what}, so it is not itself a type",
             "put a type here, such as Ind, smile(kim) or [x : Ind]",
         )
     return TypingError(
-        f"{subject} is of type {quoted(actual)}, where {quoted(expected)} is needed",
+        f"{subject} is {what}, where {quoted(expected)} is needed",
         f"put something of type {quoted(expected)} here",
     )

@@ -10,7 +10,8 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any, NamedTuple, TypeAlias
+from functools import cached_property
+from typing import Any, TypeAlias
 
 from exact.errors import ParseError, Place, near_matches, quoted
 from exact.syntax import Node
@@ -24,10 +25,12 @@ RELATIONS: dict[str, Callable[[Any, Any], bool]] = {
     ">": operator.gt,
 }
 _SPELLINGS = {"≤": "<=", "≥": ">=", "≠": "!=", "==": "="}
+_MIRRORED = str.maketrans("<>", "><")
 _MONOMIALS = [("both",), ("total",), ("threshold", "total"), ()]
 
 
-class Comparison(NamedTuple):
+@dataclass(frozen=True)
+class Comparison:
     """both·b + total·t + threshold·θ·t + constant, compared with 0."""
 
     both: Fraction
@@ -36,11 +39,26 @@ class Comparison(NamedTuple):
     constant: Fraction
     relation: str
 
+    @property
+    def coefficients(self) -> tuple[Fraction, ...]:
+        return self.both, self.total, self.threshold, self.constant
+
+    @cached_property
+    def key(self) -> str:
+        """What `==` on terms compares. It is the same for `2 * both > total` and its mirror."""
+        scale = next(filter(None, self.coefficients), Fraction(1))
+        relation = self.relation if scale > 0 else self.relation.translate(_MIRRORED)
+        return " ".join([*(str(by / scale) for by in self.coefficients), relation])
+
 
 @dataclass(frozen=True)
 class Connective:
     word: str
     parts: tuple[Condition, ...]
+
+    @cached_property
+    def key(self) -> str:
+        return f"{self.word}({', '.join(sorted(part.key for part in self.parts))})"
 
 
 Condition: TypeAlias = Comparison | Connective
@@ -68,7 +86,7 @@ def condition_text(condition: Condition) -> str:
     if isinstance(condition, Connective):
         parts = [f"({condition_text(part)})" for part in condition.parts]
         return f"not {parts[0]}" if condition.word == "not" else f" {condition.word} ".join(parts)
-    terms = list(zip(condition[:4], _MONOMIALS, strict=True))
+    terms = list(zip(condition.coefficients, _MONOMIALS, strict=True))
 
     def side(sign: int) -> str:
         kept = [(abs(by), names) for by, names in terms if by * sign > 0]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 
 from exact.budget import depth_guarded
 from exact.errors import ExactError, Place, TypingError, quoted
@@ -14,7 +15,8 @@ from exact.ttr.notation.reading import Reader
 from exact.ttr.reduction import normalise, reduction_steps
 from exact.ttr.signature import Role, Signature
 from exact.ttr.subtyping import subtype
-from exact.ttr.terms import IND, TYPE, Apply, Term, TermLike
+from exact.ttr.terms import IND, PPTY, TYPE, Apply, Meet, PType, Term, TermLike
+from exact.ttr.traversal import constants, subterms
 
 NOTATION_HINT = "types look like smile(kim), A and B, or [x : Ind, c : boy(x)]"
 _PAPER_INDIVIDUALS: dict[str, list[Term]] = {"kim": [IND], "sandy": [IND]}
@@ -44,28 +46,83 @@ def term(notation: TermLike, declarations: str = "") -> Term:
     """
     if isinstance(notation, Term):
         return notation
-    signature = declared(declarations, Signature())
+    return as_term(notation, _over_the_paper(declared(declarations, Signature())))
+
+
+def _over_the_paper(signature: Signature) -> Signature:
     signature.names = {**_PAPER_INDIVIDUALS, **signature.names}
     kept = {name: rule for name, rule in PAPER.quantifiers.items() if name not in signature.arities}
     signature.quantifiers.update(kept)
     signature.arities = {**PAPER.arities, **signature.arities}
-    return as_term(notation, signature)
+    return signature
 
 
-def _operand(value: TermLike, expected: Term | None = None) -> Term:
-    """The other side of an operation. Its predicates may be a model's, not the paper's."""
+def _with_quantifiers_of(source: TermLike, signature: Signature) -> Signature:
+    for part in subterms(source) if isinstance(source, Term) else ():
+        if isinstance(part, PType) and part.condition is not None:
+            signature.quantifiers[part.predicate] = part.condition
+            signature.arities[part.predicate] = (PPTY, PPTY)
+    return signature
+
+
+def _operand(value: TermLike, beside: TermLike, expected: Term | None = None) -> Term:
+    """One side of an operation. Its predicates may be a model's, not the paper's.
+
+    In notation, a quantifier means what it does in the term `beside` it.
+    """
     if isinstance(value, str):
         try:
-            value = term(value)
+            value = as_term(value, _over_the_paper(_with_quantifiers_of(beside, Signature())))
         except TypingError:
-            value = as_term(value, bare_signature())
+            value = as_term(value, _with_quantifiers_of(beside, bare_signature()))
     return normalise(as_term(value, Signature(overlapping=True), expected))
+
+
+def _sorts_in(sources: Sequence[Term], signature: Signature) -> set[tuple[str, int, str]] | None:
+    """What the checker meets in these terms, or None if one does not fit the signature."""
+    met = set()
+    for source in sources:
+        checker = Checker(signature)
+        try:
+            checker.require(source)
+        except TypingError:
+            return None
+        met |= checker.sorts
+    return met
+
+
+def _as_well_typed_as(sources: Sequence[Term], made: Term) -> Term:
+    """Refuse a term that misuses a predicate of the terms from which it was made.
+
+    A term does not record its declarations. So a predicate of the paper has its arity there if
+    the sources keep to that, and any other takes the sorts of argument that it took in them.
+    """
+    arities = {name: PAPER.arities[name] for name in constants(made) & PAPER.arities.keys()}
+    signature = Signature(arities=arities)
+    if _sorts_in([made], signature) == set():
+        return made
+    if (met := _sorts_in(sources, signature)) is None:
+        loosely = _sorts_in(sources, Signature()) is None  # as in a model, where types overlap
+        kept = {
+            name: arity
+            for name, arity in arities.items()
+            if _sorts_in(sources, Signature(arities={name: arity}, overlapping=loosely)) is not None
+        }
+        signature = Signature(arities=kept, overlapping=loosely)
+        met = _sorts_in(sources, signature) or set()
+    after = Checker(signature)
+    after.require(made)
+    places = {(name, position): sort for name, position, sort in sorted(met)}
+    for name, position, sort in sorted(after.sorts - met):
+        if old := places.get((name, position)):
+            raise TypingError(f"{quoted(name)} is said of {old}, and would be said of {sort}")
+    return made
 
 
 @depth_guarded
 def applied(function: Term, arguments: Sequence[TermLike]) -> Term:
     for argument in arguments:
-        function = Apply(function, _operand(argument))
+        function = Apply(function, _operand(argument, function))
     return normalise(Checker(Signature(names=dict(_PAPER_INDIVIDUALS))).require(function))
 
 
@@ -75,17 +132,28 @@ steps = depth_guarded(reduction_steps)
 
 @depth_guarded
 def is_subtype(lower: TermLike, upper: TermLike) -> bool:
-    return subtype(_operand(lower, TYPE), _operand(upper, TYPE))
+    return subtype(_operand(lower, upper, TYPE), _operand(upper, lower, TYPE))
 
 
 @depth_guarded
 def merge(left: Term, right: TermLike) -> Term:
-    return records.merged(_operand(left, TYPE), _operand(right, TYPE))
+    sides = _operand(left, right, TYPE), _operand(right, left, TYPE)
+    with suppress(TypingError):
+        return _as_well_typed_as(sides, records.merged(*sides))
+    return _as_well_typed_as(sides, Meet(*sides))
 
 
 @depth_guarded
 def asymmetric_merge(left: Term, right: TermLike) -> Term:
-    return _operand(records.overridden(normalise(left), _operand(right)))
+    sides = normalise(left), _operand(right, left)
+    made = records.overridden(*sides)
+    try:
+        return _as_well_typed_as(sides, made)
+    except TypingError as error:
+        raise TypingError(
+            f"the merge {quoted(made)} is ill-typed: {error.message}",
+            "replace the fields that depend on the changed one as well, or use merge",
+        ) from None
 
 
 def _table(value: Term) -> records.Table:

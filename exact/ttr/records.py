@@ -27,9 +27,17 @@ def require_distinct(labels: Sequence[str]) -> None:
         if label in seen:
             raise TypingError(f"the label {quoted(label)} occurs twice", "rename one of them")
         seen.add(label)
+    if clash := _clash(labels):
+        raise TypingError("the labels '{}' and '{}' clash".format(*clash), "rename one of them")
+
+
+def _clash(labels: Sequence[str]) -> tuple[str, str] | None:
+    """Two labels such as f and f.g, between which a path could not choose."""
+    known = set(labels)
     for label in labels:
-        if "." in label and (shorter := owner(segments(label)[:-1], seen)):
-            raise TypingError(f"the labels '{shorter}' and '{label}' clash", "rename one of them")
+        if "." in label and (shorter := owner(segments(label)[:-1], known)):
+            return shorter, label
+    return None
 
 
 def owner(path: Labels, labels: Mapping[str, object] | set[str]) -> str | None:
@@ -82,13 +90,15 @@ def united(left: Fields, right: Fields, combine: Callable[[Term, Term], Term]) -
 def merged(left: Term, right: Term) -> Term:
     if isinstance(left, RecordType) and isinstance(right, RecordType):
         both = RecordType(united(left.fields, right.fields, merged))
-        return Meet(left, right) if _cycle(both) else both
+        return Meet(left, right) if _clash(list(dict(both.fields))) or _cycle(both) else both
     return left if subtype(left, right) else right if subtype(right, left) else Meet(left, right)
 
 
 def overridden(left: Term, right: Term) -> Term:
     if isinstance(left, RecordType) and isinstance(right, RecordType):
-        return require_well_founded(RecordType(united(left.fields, right.fields, overridden)))
+        fields = united(left.fields, right.fields, overridden)
+        require_distinct(list(dict(fields)))
+        return require_well_founded(RecordType(fields))
     if isinstance(left, Record) and isinstance(right, Record):
         return Record(united(left.fields, right.fields, overridden))
     return right

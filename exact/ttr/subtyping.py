@@ -2,15 +2,17 @@
 
 A judgement unfolds into a formula, with `and` and `or` only, over facts about the witness and its
 paths. Entailment between such formulas is decided by cases, which makes the test complete for
-meets, joins and record types.
+meets, joins and record types. A complement adds the cases T and T′, and a negation ¬T says of
+every object that it is not of type T.
 """
 
 from __future__ import annotations
 
+import functools
 import itertools
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias, TypeGuard
 
 from exact.budget import Meter
 from exact.ttr.reduction import normalise
@@ -26,10 +28,12 @@ from exact.ttr.terms import (
     Meet,
     Name,
     Path,
+    PType,
     Record,
     RecordType,
     Singleton,
     Term,
+    negation,
 )
 from exact.ttr.traversal import instantiate, project, replaced, segments, subterms
 
@@ -95,6 +99,11 @@ def requirements(subject: Term, type_: Term) -> Requirements:
     return tuple(found)
 
 
+def _denied(fact: Fact) -> Requirements:
+    """What `a : T′` denies."""
+    return requirements(fact.subject, fact.type.parts[0])
+
+
 def facts_in(needed: Requirements) -> Iterator[Fact]:
     for item in needed:
         if isinstance(item, Fact):
@@ -116,7 +125,7 @@ def subtype(lower: Term | Sequence[Term], upper: Term, meter: Meter | None = Non
     meter = meter or Meter("steps", "the work of subtyping", "use types with fewer joins")
     witness = _witness()
     given = tuple(item for part in lowers for item in requirements(witness, part))
-    start = _Knowledge(given, meter)
+    start = _Knowledge(given, _Work(meter, {}))
     return all(start.entails(goal) for goal in requirements(witness, upper))
 
 
@@ -124,12 +133,47 @@ def equivalent(left: Term, right: Term, meter: Meter | None = None) -> bool:
     return subtype(left, right, meter) and subtype(right, left, meter)
 
 
+def _is_negation(kind: Term) -> TypeGuard[Arrow]:
+    return isinstance(kind, Arrow) and kind.codomain == BOTTOM
+
+
+def _alternatives(kind: Term) -> Iterator[Term]:
+    """Simpler types, of which one has a witness exactly when this type has."""
+    for part in disjuncts(kind):
+        if isinstance(part, RecordType) and len(part.parts) == 1:
+            yield from _alternatives(instantiate(part.parts[0], _witness()))
+        elif _is_negation(part):
+            inner, *others = _alternatives(part.domain)
+            if _is_negation(inner) and not others:
+                yield from disjuncts(inner.domain)
+            else:
+                yield negation(functools.reduce(Join, others, inner))
+        else:
+            yield part
+
+
+def _is_of_objects(kind: Term) -> bool:
+    """Whether its witnesses are among the model's objects, over which a complement ranges."""
+    if isinstance(kind, PType):
+        return kind.condition is None
+    return isinstance(kind, Name | Complement) and kind not in (TYPE, RECTYPE)
+
+
+class _Work(NamedTuple):
+    """What all the cases of one test share. Nested negations ask the same thing many times."""
+
+    meter: Meter
+    emptiness: dict[tuple[Term, frozenset[Term]], bool]
+
+
 class _Knowledge:
     """What is certain about a witness, and the cases that are still open."""
 
-    def __init__(self, given: Requirements, meter: Meter) -> None:
-        meter.spend(len(given))
-        self.meter = meter
+    def __init__(
+        self, given: Requirements, work: _Work, decided: frozenset[Fact] = frozenset()
+    ) -> None:
+        work.meter.spend(len(given))
+        self.work, self.meter, self.decided = work, work.meter, decided
         self.facts = tuple(item for item in given if isinstance(item, Fact))
         self.cases = {item: None for item in given if isinstance(item, Cases)}
         self.values: dict[Term, Term] = {}
@@ -171,14 +215,60 @@ class _Knowledge:
             known = open_cases.pop()
             if known.absurd or known._holds(goal):
                 continue
-            if not known.cases:
+            facts, decided = known.facts, known.decided
+            if known.cases:
+                split = max(known.cases, key=lambda cases: len(wanted & set(facts_in((cases,)))))
+            elif known._is_contradictory():
+                continue
+            elif fact := known._undecided(goal):
+                split, decided = Cases((_denied(fact), (fact,))), decided | {fact}
+            else:
                 return False
             self.meter.spend(len(known.cases) + len(wanted))
-            split = max(known.cases, key=lambda cases: len(wanted & set(facts_in((cases,)))))
             rest = [cases for cases in known.cases if cases is not split]
             for branch in split.branches:
-                open_cases.append(_Knowledge((*known.facts, *branch, *rest), self.meter))
+                open_cases.append(_Knowledge((*facts, *branch, *rest), self.work, decided))
         return True
+
+    @functools.cached_property
+    def _ruled_out(self) -> Requirements:
+        """For each known `a : T′`, the claim that a : T."""
+        return tuple(
+            Cases((_denied(fact),)) for fact in self.facts if type(fact.type) is Complement
+        )
+
+    @functools.cached_property
+    def _empty_types(self) -> dict[Term, None]:
+        """A witness of ¬T is the empty function, so each type that is its domain is empty."""
+        found: list[Term] = []
+        for kinds in self.types.values():
+            if any(map(_is_negation, kinds)):
+                domains = (kind.domain for kind in kinds if isinstance(kind, Arrow))
+                found += (part for domain in domains for part in _alternatives(domain))
+        return dict.fromkeys(found)
+
+    def _is_contradictory(self) -> bool:
+        if any(map(self._holds, self._ruled_out)):
+            return True
+        return bool(self._empty_types) and self._holds(self._some_is_of_an_empty_type(self.facts))
+
+    def _some_is_of_an_empty_type(self, facts: Sequence[Fact]) -> Cases:
+        """The claim that one of the objects in these facts has a type that is known to be empty."""
+        empty = self._empty_types
+        compound = [kind for kind in empty if not isinstance(kind, Name | PType)]
+        pairs = [(subject, kind) for subject, kind in facts if self._resolved(kind) in empty]
+        pairs += itertools.product(dict.fromkeys(fact.subject for fact in facts), compound)
+        self.meter.spend(len(pairs))
+        return Cases(tuple([requirements(subject, kind) for subject, kind in pairs]))
+
+    def _undecided(self, goal: Fact | Cases) -> Fact | None:
+        """Some `a : T′` that matters, and that the cases so far leave open."""
+        for fact in facts_in((goal, *self._ruled_out)):
+            if isinstance(fact.type, Complement) and fact not in self.decided:
+                known = self.types.get(self._resolved(fact.subject), ())
+                if any(map(_is_of_objects, known)) and not self._holds(fact):
+                    return fact
+        return None
 
     def _holds(self, goal: Fact | Cases) -> bool:
         if isinstance(goal, Cases):
@@ -189,24 +279,35 @@ class _Knowledge:
         known = self.types.get(subject, {})
         if wanted in known or (wanted == REC and isinstance(subject, Record)):
             return True
-        if isinstance(wanted, Arrow | ListType | Complement) or wanted == TYPE:
-            return any(self._implies(kind, wanted) for kind in known)
-        return False
+        if isinstance(wanted, Arrow):
+            return self._is_function([kind for kind in known if isinstance(kind, Arrow)], wanted)
+        if isinstance(wanted, ListType):
+            elements = [kind.element for kind in known if isinstance(kind, ListType)]
+            return bool(elements) and subtype(elements, wanted.element, self.meter)
+        return wanted == TYPE and RECTYPE in known
 
-    def _implies(self, lower: Term, upper: Term) -> bool:
-        meter = self.meter
-        match lower, upper:
-            case ListType(), ListType():
-                return subtype(lower.element, upper.element, meter)
-            case Complement(), Complement():
-                return subtype(upper.type, lower.type, meter)
-            case Arrow(), Arrow():
-                if lower.codomain == BOTTOM:
-                    return subtype(upper.domain, lower.domain, meter)
-                # A function's domain is exactly the witnesses of T1, so T1 cannot be narrowed.
-                argument = _witness()
-                low, high = (
-                    normalise(instantiate(side.codomain, argument)) for side in (lower, upper)
-                )
-                return equivalent(lower.domain, upper.domain, meter) and subtype(low, high, meter)
-        return lower == RECTYPE and upper == TYPE
+    def _is_function(self, arrows: list[Arrow], wanted: Arrow) -> bool:
+        """Whether a function of all these types is of the wanted one."""
+        if any(map(_is_negation, arrows)):
+            return all(map(self._is_empty, _alternatives(wanted.domain)))
+        if not arrows:
+            return False
+        # A function's domain is exactly the witnesses of T1, so T1 cannot be narrowed.
+        domains, argument = [arrow.domain for arrow in arrows], _witness()
+        *values, value = (normalise(instantiate(a.codomain, argument)) for a in (*arrows, wanted))
+        return (
+            subtype(domains, wanted.domain, self.meter)
+            and subtype(wanted.domain, functools.reduce(Join, domains), self.meter)
+            and subtype(values, value, self.meter)
+        )
+
+    def _is_empty(self, kind: Term) -> bool:
+        """Whether a witness of this type, or one of its fields, would be of an empty type."""
+        if kind in self._empty_types:
+            return True
+        answers, question = self.work.emptiness, (kind, frozenset(self._empty_types))
+        if question not in answers:
+            given = requirements(_witness(), kind)
+            goal = self._some_is_of_an_empty_type(list(facts_in(given)))
+            answers[question] = _Knowledge(given, self.work).entails(goal)
+        return answers[question]

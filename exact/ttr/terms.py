@@ -237,7 +237,8 @@ class PType(Term):
     condition: Condition | None = None
 
     def __post_init__(self) -> None:
-        self._seal(self.predicate, self.arguments)
+        head = self.predicate if self.condition is None else (self.predicate, self.condition.key)
+        self._seal(head, self.arguments)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
