@@ -25,7 +25,7 @@ def parser() -> argparse.ArgumentParser:
     commands = top.add_subparsers(dest="command", required=True, metavar="COMMAND")
 
     def command(
-        name: str, summary: str, formats: tuple[str, ...] = ("json", "latex")
+        name: str, summary: str, formats: tuple[str, ...] = ("json", "latex", "xelatex")
     ) -> argparse.ArgumentParser:
         sub = commands.add_parser(name, help=summary, description=summary)
         sub.set_defaults(format="text")

@@ -11,7 +11,7 @@ from typing import Any
 import sympy as sp
 
 from exact import printed
-from exact.cli.reports import Report, number_data
+from exact.cli.reports import Report, count_data, number_data
 from exact.display import explain
 from exact.display.figures import draw_figures
 from exact.display.labels import label
@@ -95,7 +95,7 @@ def parse(options: Namespace) -> Report:
             }
             for one in shown
         ]
-        return {"sentence": sentence, "count": found.size, "readings": described}
+        return {"sentence": sentence, "count": count_data(found.size), "readings": described}
 
     left_out = found.size - len(shown)
     return Report(

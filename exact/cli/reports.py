@@ -27,13 +27,18 @@ class Report:
     def rendered(self, kind: str) -> str:
         if kind == "json":
             return json.dumps(self.data(), indent=2)
-        if kind == "latex":
-            return "\n".join(
-                f"\\[\n{as_latex(item)}\n\\]" for item in self.items if not isinstance(item, str)
-            )
+        if kind in ("latex", "xelatex"):
+            shown = (item for item in self.items if not isinstance(item, str))
+            sources = (as_latex(item, any_script=kind == "xelatex") for item in shown)
+            return "\n".join(f"\\[\n{source}\n\\]" for source in sources)
         return "\n".join(
             printable(item) if isinstance(item, str) else as_text(item) for item in self.items
         )
+
+
+def count_data(count: int) -> int | str:
+    """A count is a string where a reader that holds numbers as floats would round it."""
+    return count if count < 2**53 else str(count)
 
 
 def number_data(value: sp.Expr) -> dict[str, str | None]:

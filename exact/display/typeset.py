@@ -1,4 +1,4 @@
-"""Pages as LaTeX for math mode, which pdflatex (with amsmath and amssymb) and MathJax both set."""
+"""Pages as LaTeX for math mode, for KaTeX, MathJax and pdflatex (with amsmath and amssymb)."""
 
 from __future__ import annotations
 
@@ -18,6 +18,12 @@ from exact.numbers.writing import full_text
 from exact.ttr.notation.printing import END_SUBSCRIPT, Layout, Rows, Word, layout
 from exact.ttr.terms import Term
 
+_GREEK = {
+    char: unicodedata.name(char).split()[-1].lower().replace("lamda", "lambda")
+    for char in "αβγδεζηθικλμνξπρστυφχψω"
+}
+_GREEK |= {char: _GREEK[char.lower()].title() for char in "ΓΔΘΛΞΠΣΦΨΩ"}
+_COMMANDS = {*_GREEK.values(), "varepsilon", "vartheta", "varphi", "varrho", "varsigma", "ell"}
 _SYMBOLS = {
     **{char: f"\\{char}" for char in "_%&#${}"},
     **{char: f"{{{char}}}" for char in "<>|"},
@@ -43,33 +49,57 @@ _SYMBOLS = {
     "≈": r"\approx ",
     "⊑": r"\sqsubseteq ",
     "−": "{-}",
-    **{
-        char: f"\\{unicodedata.name(char).split()[-1].lower().replace('lamda', 'lambda')} "
-        for char in "αβγδεζηθικλμνξπρστυφχψω"
-    },
-    **{
-        char: f"\\{unicodedata.name(char).split()[-1].title().replace('Lamda', 'Lambda')} "
-        for char in "ΓΔΘΛΞΠΣΦΨΩ"
-    },
+    "⟦": r"{[\![}",
+    "⟧": r"{]\!]}",
+    "∀": r"\forall ",
+    "∃": r"\exists ",
+    "∈": r"\in ",
+    "∅": r"\emptyset ",
+    "ς": r"\varsigma ",
+    **{char: f"\\{name} " for char, name in _GREEK.items()},
+    # TeX has no commands for the Greek letters that look like Latin ones.
+    **{char: rf"\text{{{twin}}}" for char, twin in zip("οΑΒΕΖΗΙΚΜΝΟΡΤΥΧ", "oABEZHIKMNOPTYX")},
 }
+# KaTeX refuses loose accents and many mathematical signs in text; the rest here are invisible.
+_BEYOND_KATEX = re.compile(
+    "[\u0300-\u036f\u2028-\u202e\u203c\u2066-\u2069\u2100-\u2aff\U0001d400-\U0001d7ff]"
+)
+# All but the characters that pdflatex sets with its default fonts.
+_BEYOND_PDFLATEX = re.compile(
+    "[^\n -~¡-ª®-º¼-ÏÑ-Ýß-ïñ-ýÿ-ăĆ-ďĒ-ėĚ-ĥĨ-ĭİ-ķĹ-ľŁ-ňŌ-ťŨ-űŴ-žǍ-ǔȘ-țḍḥḷṃṅṇṛṣṭẞ‐-—‖‘’“”†‡•…]"
+)
 _SPECIAL = re.compile(f"([{re.escape(''.join(_SYMBOLS))}])")
 _PUNCTUATION = {"_{": "_{", END_SUBSCRIPT: "}", " . ": r"\,.\,", "List": r"\text{List}"}
-_SAFE_SYMBOL = re.compile(r"[A-Za-z][A-Za-z0-9]*(_[A-Za-z0-9]+)?")
+_SUBSCRIPTED = re.compile(r"([A-Za-z]+)(?:([0-9]+)|_([A-Za-z0-9]+))?")
 _LINE = 75
+
+
+def _code_point(match: re.Match[str]) -> str:
+    return f"[U+{ord(match[0]):04X}]"
 
 
 def escaped(text: str) -> str:
     """Any text, set upright. Nothing in it can act as a command."""
     pieces = _SPECIAL.split(printable(text).replace("\n", " "))
     return "".join(
-        _SYMBOLS.get(piece) or (rf"\text{{{piece}}}" if piece else "") for piece in pieces
+        _SYMBOLS.get(piece) or rf"\text{{{_BEYOND_KATEX.sub(_code_point, piece)}}}"
+        for piece in pieces
+        if piece
     )
+
+
+def _symbol(name: str) -> str:
+    """Not left to sympy, which reads the end of `lexical` or `normbar` as a style or an accent."""
+    if not (match := _SUBSCRIPTED.fullmatch(name)):
+        return f"{{{escaped(name)}}}"
+    base, *below = ("\\" * (part in _COMMANDS) + part for part in match.groups() if part)
+    return f"{base}_{{{below[0]}}}" if below else base
 
 
 class _Printer(LatexPrinter):  # type: ignore[misc]
     def _print(self, expr: Any, **settings: Any) -> str:
-        if isinstance(expr, sp.Symbol) and not _SAFE_SYMBOL.fullmatch(expr.name):
-            return f"{{{escaped(expr.name)}}}"
+        if isinstance(expr, sp.Symbol):
+            return _symbol(expr.name)
         if isinstance(expr, sp.Rational) and max(abs(expr.p), expr.q) > 10**20:
             parts = [escaped(short_digits(part)) for part in full_text(expr).split("/")]
             return r"\frac{{{}}}{{{}}}".format(*parts) if len(parts) > 1 else parts[0]
@@ -91,7 +121,9 @@ def _array(rows: list[list[str]], columns: str) -> str:
 
 def _laid_out(pieces: Layout, tables: bool) -> str:
     text = []
-    for piece in pieces:
+    for before, piece in itertools.pairwise(["", *pieces]):
+        if before == END_SUBSCRIPT and piece == "_{":
+            text.append("{}")  # TeX allows one subscript to a base
         if isinstance(piece, Rows):
             rows = [
                 [_laid_out(left, tables), sign, _laid_out(right, tables)]
@@ -154,7 +186,8 @@ def _cell(cell: Any) -> str:
 
 
 @depth_guarded
-def as_latex(value: object) -> str:
+def as_latex(value: object, *, any_script: bool = False) -> str:
+    """A character that pdflatex lacks is written as its code point, unless `any_script` is set."""
     parts = []
     for block in page(value).blocks:
         if isinstance(block, str):
@@ -164,4 +197,5 @@ def as_latex(value: object) -> str:
             parts.append(
                 rows[0][0] if len(rows) == len(rows[0]) == 1 else _array(rows, "l" * len(rows[0]))
             )
-    return parts[0] if len(parts) == 1 else _array([[part] for part in parts], "l")
+    source = parts[0] if len(parts) == 1 else _array([[part] for part in parts], "l")
+    return source if any_script else _BEYOND_PDFLATEX.sub(_code_point, source)

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 from exact.proofs import reporting
 
+from exact import readings
 from exact.cli import commands, main
 
 DATA = Path(__file__).parents[1] / "data"
@@ -47,6 +48,20 @@ def test_parse(run):
     assert (status, data["count"]) == (0, 2)
     assert data["readings"][1]["steps"][-1] == data["readings"][1]["type"]
     assert r"\text{smile}(\text{kim})" in run("parse", "Kim", "smiles", "--latex")[1]
+
+
+def test_a_vast_count_keeps_every_digit_in_json(run):
+    sentence = " ".join(["Kim smiles and Kim laughs or"] * 20) + " Kim smiles"
+    out = run("parse", sentence, "--json", "--readings", "1")[1]
+    count = json.loads(out, parse_int=float)["count"]  # as JavaScript reads it
+    assert int(count) == readings(sentence).size > 2**53
+
+
+def test_xelatex_keeps_any_script(run, tmp_path):
+    (path := tmp_path / "ru.lexicon").write_text("name Жук", encoding="utf-8")
+    arguments = "parse", "Жук smiles", "--fragment", str(path)
+    assert r"\text{жук}" in run(*arguments, "--xelatex")[1]
+    assert run(*arguments, "--latex")[1].isascii()
 
 
 @pytest.mark.parametrize(
