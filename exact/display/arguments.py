@@ -10,11 +10,10 @@ import sympy as sp
 from exact.display.labels import symbol_label
 from exact.display.pages import Page, page
 from exact.errors import ExactError
-from exact.numbers.bridge import from_sympy, to_sympy
+from exact.numbers.bridge import from_sympy, to_number, to_sympy
 from exact.numbers.side_conditions import named
 from exact.numbers.signs import decimals
-from exact.numbers.substitution import substituted
-from exact.prover.claims import Monotone
+from exact.prover.claims import Comparison, Monotone
 from exact.prover.kernel.steps import (
     Coefficients,
     Dominance,
@@ -29,6 +28,7 @@ from exact.prover.kernel.steps import (
     all_steps,
 )
 from exact.prover.roots import Threshold
+from exact.prover.search.counterexamples import value_at
 from exact.prover.verdict import Verdict
 
 _SIGNS = {"==": "=", "!=": "≠", "<=": "≤", ">=": "≥"}
@@ -46,12 +46,22 @@ _REASONS = {
 }
 
 
+def _side(written: Any) -> Any:
+    """Text is shown as it was written, with any pole that cancels."""
+    if isinstance(written, str) or (isinstance(written, sp.Expr) and not written.has(sp.Float)):
+        return written
+    try:
+        return to_sympy(to_number(written))
+    except ExactError:  # the verdict gives the reason
+        return str(written)
+
+
 def _claim_row(claim: Any) -> list[Any]:
     if isinstance(claim, Monotone):
-        return [claim.expr, f"never {'falls' if claim.rising else 'rises'} with", claim.symbol]
-    if isinstance(claim, sp.Rel):
-        left, right = (to_sympy(from_sympy(side)) if side.is_Float else side for side in claim.args)
-        return [left, _SIGNS.get(claim.rel_op, claim.rel_op), right]
+        trend = f"never {'falls' if claim.rising else 'rises'} with"
+        return [_side(claim.value), trend, claim.symbol]
+    if isinstance(claim, Comparison):
+        return [_side(claim.left), _SIGNS.get(claim.operator, claim.operator), _side(claim.right)]
     return [str(claim), "", ""]
 
 
@@ -66,7 +76,12 @@ def _sides_at(claim: Any, point: dict[sp.Symbol, sp.Expr]) -> list[str]:
     if isinstance(claim, Monotone):
         return ["There the derivative has the other sign."]
     try:
-        left, right = substituted([from_sympy(side) for side in claim.args], point)
+        at = {
+            key: from_sympy(value)
+            for symbol, value in point.items()
+            for key in (symbol, sp.Symbol(str(symbol)))
+        }
+        left, right = (value_at(to_number(side), at) for side in (claim.left, claim.right))
         values = decimals([left, right, left - right], 6)
     except (ExactError, ValueError):
         return []
@@ -121,5 +136,6 @@ def _place(threshold: Threshold) -> str:
 @page.register
 def _threshold(threshold: Threshold) -> Page:
     truths = threshold.holds_below, threshold.holds_at, threshold.holds_above
-    states = "{} below, {} there, {} above".format(*(str(truth).lower() for truth in truths))
+    places = zip(truths, ("below", "there", "above"))
+    states = ", ".join(f"{str(truth).lower()} {at}" for truth, at in places if truth is not None)
     return Page([f"{symbol_label(threshold.symbol)} {_place(threshold)}: {states}"])

@@ -2,19 +2,20 @@
 
 from __future__ import annotations
 
+import difflib
 import itertools
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import sympy as sp
 from flint import arb, fmpq
 
 from exact.budget import require
-from exact.errors import ExactError, quoted
-from exact.numbers.bridge import to_number, to_sympy
+from exact.errors import ExactError, UnknownNameError, near_matches, quoted
+from exact.numbers.bridge import is_infinity, to_sympy
 from exact.numbers.enclosures import enclosures, precision
-from exact.numbers.formula import Number
-from exact.numbers.substitution import by_symbol
+from exact.numbers.formula import ZERO, Number
+from exact.prover.claims import side_of
 
 
 class Span(NamedTuple):
@@ -37,10 +38,10 @@ class Span(NamedTuple):
             return fmpq(0) if low is None or low < 0 else fmpq((2 * low).floor() or 1)
         if low is None:
             return -Span(-high, None).middle()
-        return low if low == high else _simplest(low + (high - low) / 3, high - (high - low) / 3)
+        return low if low == high else simplest(low + (high - low) / 3, high - (high - low) / 3)
 
 
-def _simplest(low: fmpq, high: fmpq) -> fmpq:
+def simplest(low: fmpq, high: fmpq) -> fmpq:
     """The rational with the least denominator from `low` to `high`, by continued fractions."""
     wholes = []
     while (top := fmpq(low.ceil())) > high:
@@ -68,57 +69,92 @@ def ball_over(value: Number, box: Box, bits: int) -> arb:
 
 
 def _end(value: Any, symbol: sp.Symbol, side: int) -> fmpq | None:
-    sign = "-" * (side < 0)
-    if value is None or (
-        (isinstance(value, str | float) or value in (sp.oo, -sp.oo))
-        and str(value).lower() in (f"{sign}oo", f"{sign}inf")
-    ):
+    """A rational end, or None for the infinity on that side."""
+    text = str(value).strip() if isinstance(value, str | float) or value is -sp.oo else ""
+    below, above = text[:1] in ("-", "−") and is_infinity(text[1:]), is_infinity(value)
+    if value is None or (below if side < 0 else above):
         return None
-    if not isinstance(number := to_number(value), fmpq):
-        hint = "give rational ends; for p < q, write p as q * t with t in (0, 1)"
+    if below or above or not isinstance(number := side_of(value).value, fmpq):
+        hint = "give rational ends, the lower first; for p < q, write p as q * t with t in (0, 1)"
         raise ExactError(f"an end of the interval for {symbol} is {quoted(value)}", hint)
     return number
 
 
-def interval_of(symbol: sp.Symbol, given: Any) -> sp.Interval | sp.FiniteSet:
-    """Where a symbol may lie: inside what is `given`, and within its own assumptions."""
-    own = sp.Interval(
-        0 if symbol.is_nonnegative else -sp.oo,
-        0 if symbol.is_nonpositive else sp.oo,
-        bool(symbol.is_nonzero),
-        bool(symbol.is_nonzero),
-    )
-    if given is None:
-        return own
+def _ends(symbol: sp.Symbol, given: Any) -> tuple[Any, Any, bool, bool]:
+    """The two ends of a range as a user gives it, and whether each is open."""
+    if isinstance(given, sp.Interval):
+        return given.start, given.end, bool(given.left_open), bool(given.right_open)
+    if isinstance(given, tuple | list) and len(given) == 2:
+        return given[0], given[1], isinstance(given, tuple), isinstance(given, tuple)
     if isinstance(given, sp.FiniteSet) and len(given) == 1:
-        given = given.inf
+        (given,) = given.args
     if given is sp.EmptySet:
         raise ExactError(f"the interval for {symbol} is empty", "put its lower end first")
-    if isinstance(given, sp.Interval):
-        ends, is_open = (given.start, given.end), (given.left_open, given.right_open)
-    elif isinstance(given, tuple | list) and len(given) == 2:
-        ends, is_open = (given[0], given[1]), (True, True)
-    else:
-        ends, is_open = (given, given), (False, False)
-    low, high = (_end(end, symbol, side) for end, side in zip(ends, (-1, 1)))
-    wanted = sp.Interval(
-        -sp.oo if low is None else to_sympy(low),
-        sp.oo if high is None else to_sympy(high),
-        *is_open,
-    )
-    if (both := own & wanted) is sp.EmptySet:
+    if isinstance(given, sp.Set | Iterable) and not isinstance(given, str):
+        hint = "write (low, high) for an open interval, [low, high] for a closed one, or one value"
+        raise ExactError(f"the range of {symbol} is {quoted(given)}", hint)
+    return given, given, False, False
+
+
+def interval_of(symbol: sp.Symbol, given: Any) -> sp.Interval | sp.FiniteSet:
+    """Where a symbol may lie: inside what is `given`, and within its own assumptions."""
+    if symbol.is_real is False:
+        raise ExactError(f"{symbol} is not a real number", "use a symbol that may be one")
+    start, end, low_open, high_open = _ends(symbol, given)
+    low, high = _end(start, symbol, -1), _end(end, symbol, 1)
+    if symbol.is_extended_nonnegative and (low is None or low <= 0):
+        low, low_open = ZERO, symbol.is_zero is False or (low == 0 and low_open)
+    if symbol.is_extended_nonpositive and (high is None or high >= 0):
+        high, high_open = ZERO, symbol.is_zero is False or (high == 0 and high_open)
+    if (
+        low is not None
+        and high is not None
+        and (high < low or (high == low and (low_open or high_open)))
+    ):
         raise ExactError(
             f"no value of {symbol} lies in {quoted(given)}",
             "check the ends, and the symbol's assumptions",
         )
-    return both
+    return sp.Interval(
+        -sp.oo if low is None else to_sympy(low),
+        sp.oo if high is None else to_sympy(high),
+        low_open,
+        high_open,
+    )
 
 
 def region_of(
     symbols: Sequence[sp.Symbol], where: Mapping[Any, Any] | None
 ) -> dict[sp.Symbol, Any]:
-    given = by_symbol({} if where is None else where, symbols, wary=True)
-    return {symbol: interval_of(symbol, given.get(symbol)) for symbol in symbols}
+    """Keys are matched by name, since a file's `q` is not sympy's `q` with assumptions."""
+    if not isinstance(where, Mapping | None):
+        raise ExactError(f"expected a dict, not {quoted(where)}", "write {alpha: (0, 6)}")
+    given = {}
+    for key, value in (where or {}).items():
+        if not isinstance(key, str | sp.Symbol):
+            raise ExactError(f"{quoted(key)} is not a symbol", "use a sympy Symbol or its name")
+        if str(key) in given:
+            raise ExactError(f"{quoted(key)} has two ranges", "give it one")
+        given[str(key)] = value
+    return {symbol: interval_of(symbol, given.get(str(symbol))) for symbol in symbols}
+
+
+def require_no_slip(symbols: Sequence[sp.Symbol], keys: Iterable[Any], suspect: type) -> None:
+    """Refuse a spare key of the suspect type, if it may be meant for a symbol that is left out.
+
+    Any other serves another claim, or names a symbol that has cancelled.
+    """
+    names = {str(key): key for key in keys}
+    left_out = {str(symbol): symbol for symbol in symbols if str(symbol) not in names}
+    # A sympy symbol was made on purpose, and a positive α is often left out on purpose.
+    is_unbounded = not all(s.is_nonnegative or s.is_nonpositive for s in left_out.values())
+    for name in sorted(names.keys() - set(map(str, symbols))) if left_out else ():
+        is_near = difflib.get_close_matches(name.lower(), map(str.lower, left_out), cutoff=0.75)
+        if isinstance(names[name], suspect) and (suspect is str or is_unbounded or is_near):
+            otherwise = f"take it out, or give a range to {', '.join(left_out)} too"
+            raise UnknownNameError(
+                f"the claim has no symbol {quoted(name)}", near_matches(name, left_out, otherwise)
+            )
 
 
 def faces(region: Mapping[sp.Symbol, Any]) -> Iterator[Box]:

@@ -1,21 +1,37 @@
-"""From a claim to goals: each a formula, and the signs that it may take."""
+"""From a claim to goals: each a formula, and the signs that it may take.
+
+`side_of` is the one place where what a user wrote becomes a number and its conditions.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from decimal import Decimal
 from typing import Any, NamedTuple
 
 import sympy as sp
+from flint import fmpq
 
-from exact.errors import ExactError, quoted
-from exact.numbers.bridge import from_sympy
-from exact.numbers.formula import Atom, Formula, Log, Number, Power, Product, inside_out
+from exact.errors import ExactError, Place, quoted
+from exact.numbers.bridge import to_number
+from exact.numbers.formula import (
+    Atom,
+    Formula,
+    Log,
+    Number,
+    Power,
+    Product,
+    inside_out,
+)
 from exact.numbers.rewriting import derivative
+from exact.numbers.substitution import substituted
+from exact.syntax import Node, Parser
+from exact.text import cleaned, unquoted
 
 Signs = frozenset[int]
 POSITIVE, NEGATIVE, NULL = frozenset({1}), frozenset({-1}), frozenset({0})
 NONZERO = POSITIVE | NEGATIVE
-_RELATIONS = {
+RELATIONS = {
     "==": NULL,
     "!=": NONZERO,
     ">": POSITIVE,
@@ -23,78 +39,171 @@ _RELATIONS = {
     "<": NEGATIVE,
     "<=": NEGATIVE | NULL,
 }
+_SPELLINGS = {"=": "==", "≠": "!=", "≥": ">=", "≤": "<="}
+TRIPLE_HINT = 'write it as a triple, such as (left, ">", right), which sympy never sees'
 # Defined wherever their arguments are. The prover treats each as one more unknown.
 _TOTAL_FUNCTIONS = (sp.Max, sp.Min, sp.Abs, sp.sin, sp.cos)
+_PARSER = Parser("number.lark", start=["sum"])
 
 
 class Goal(NamedTuple):
     value: Number
     allowed: Signs
     is_condition: bool = False  # it says only that some part of the claim is defined
+    exponent: Number | None = None  # if the value is a base: its power is defined at 0 if this > 0
+
+
+class Comparison(NamedTuple):
+    """A relation between two sides, which are kept as they were written."""
+
+    left: Any
+    operator: str
+    right: Any
 
 
 class Monotone(NamedTuple):
-    """The claim that an expression never falls (or never rises) as a symbol grows."""
+    """The claim that a value never falls (or never rises) as a symbol grows."""
 
-    expr: sp.Expr
+    value: Any
     symbol: sp.Symbol
     rising: bool
+
+
+class Side(NamedTuple):
+    value: Number
+    conditions: list[Goal]  # under which all that was written is defined
+    symbols: set[sp.Symbol]  # with those that cancel
+    unsupported: sp.Expr | None  # a function that may be undefined, for all that we can tell
+
+
+class Statement(NamedTuple):
+    """Some relations as the prover works on them."""
+
+    main: list[Goal]
+    conditions: list[Goal]
+    symbols: list[sp.Symbol]
+    unsupported: sp.Expr | None
+
+    def goals(self) -> list[Goal]:
+        """What a certificate must show: the main goals, and then each condition once."""
+        strict = (goal._replace(exponent=None) for goal in self.conditions)
+        return [*self.main, *dict.fromkeys(strict)]
 
 
 def conjuncts(claim: Any) -> list[Any]:
     """The relations in a claim. sympy's own true and false are kept as they are."""
     if isinstance(claim, bool) or getattr(claim, "dtype", None) == "bool":
-        hint = "write sp.Eq(a, b): a == b compares shapes, so it is False for many true identities"
+        hint = f'{TRIPLE_HINT}; a == b compares shapes, unlike (a, "==", b) and sp.Eq(a, b)'
         raise ExactError(f"the claim is Python's {claim}, with nothing left to prove", hint)
-    if isinstance(claim, Monotone | sp.Rel) or claim is sp.true or claim is sp.false:
+    if isinstance(claim, Monotone) or is_decided(claim):
         return [claim]
+    if isinstance(claim, sp.Rel):
+        return [Comparison(claim.lhs, claim.rel_op, claim.rhs)]
+    if isinstance(claim, list | tuple) and len(claim) == 3 and isinstance(claim[1], str):
+        operator = _SPELLINGS.get(claim[1].strip(), claim[1].strip())
+        if operator not in RELATIONS:
+            hint = f"put one of {', '.join(RELATIONS)} between the sides"
+            raise ExactError(f"{quoted(claim[1])} is not a relation", hint)
+        return [Comparison(claim[0], operator, claim[2])]
     if isinstance(claim, sp.And | list | tuple):
         if not (parts := claim.args if isinstance(claim, sp.And) else claim):
             raise ExactError("there is no claim in this list", "put at least one in it")
         return [relation for part in parts for relation in conjuncts(part)]
-    hint = "write a < b, a <= b or sp.Eq(a, b), and join claims with & or in a list"
+    hint = 'write (a, "<", b), a < b or sp.Eq(a, b), and join claims in a list'
     raise ExactError(f"{quoted(claim)} is not a claim that can be proved here", hint)
 
 
-def sides_of(relation: Any) -> list[sp.Expr]:
-    sides = [relation.expr] if isinstance(relation, Monotone) else list(relation.args)
-    if not all(isinstance(side, sp.Expr) for side in sides):
-        raise ExactError(f"{quoted(relation)} does not compare numbers", "compare two expressions")
-    return sides
+def is_decided(relation: Any) -> bool:
+    """Whether sympy has put its own verdict in the place of a relation."""
+    return relation is sp.true or relation is sp.false
 
 
-def goals_of(relations: list[Any]) -> list[Goal]:
-    """The main goals, and then the conditions under which every part of them is defined."""
-    goals, conditions = [], {}
-    for relation in relations:
-        if relation is sp.true:
-            continue
-        sides = sides_of(relation)
+def statement_of(claim: Any) -> Statement:
+    main, sides = [], []
+    for relation in conjuncts(claim):
+        if is_decided(relation):
+            raise ExactError(f"sympy has reduced the claim to {relation}, unchecked", TRIPLE_HINT)
         if isinstance(relation, Monotone):
-            slope = derivative(from_sympy(relation.expr), relation.symbol)
-            goals.append(Goal(slope, _RELATIONS[">=" if relation.rising else "<="]))
+            sides.append(side := side_of(relation.value))
+            (value,) = substituted([side.value], {str(relation.symbol): relation.symbol})
+            slope = derivative(value, relation.symbol)
+            main.append(Goal(slope, RELATIONS[">=" if relation.rising else "<="]))
         else:
-            goals.append(
-                Goal(from_sympy(sides[0]) - from_sympy(sides[1]), _RELATIONS[relation.rel_op])
-            )
-        conditions.update(dict.fromkeys(_conditions(sides)))
-    return [*goals, *conditions]
+            sides += (pair := [side_of(relation.left), side_of(relation.right)])
+            main.append(Goal(pair[0].value - pair[1].value, RELATIONS[relation.operator]))
+    conditions = list(dict.fromkeys(goal for side in sides for goal in side.conditions))
+    written = {symbol for side in sides for symbol in side.symbols}
+    symbols = one_for_each_name(written)
+    if len(symbols) < len(written):
+        main, conditions = (
+            [_in_terms_of(symbols, goal) for goal in goals] for goals in (main, conditions)
+        )
+    unsupported = next((side.unsupported for side in sides if side.unsupported is not None), None)
+    return Statement(main, conditions, symbols, unsupported)
 
 
-def _conditions(sides: list[sp.Expr]) -> Iterator[Goal]:
-    """Read from sympy's own tree: our formulas cancel (2x − 2)/(x − 1), and would lose its pole."""
-    seen, stack = set(), list(sides)
+def one_for_each_name(symbols: Iterable[sp.Symbol]) -> list[sp.Symbol]:
+    """The plain `q` of a text or a file is the `q` with assumptions that it stands beside."""
+    named: dict[str, sp.Symbol] = {}
+    for symbol in sorted(symbols, key=str):
+        plain = sp.Symbol(name := str(symbol))
+        if named.get(name, plain) == plain:
+            named[name] = symbol
+        elif symbol != plain:
+            raise ExactError(f"two different symbols are called {quoted(name)}", "use one of them")
+    return list(named.values())
+
+
+def _in_terms_of(symbols: list[sp.Symbol], goal: Goal) -> Goal:
+    values = [goal.value] if goal.exponent is None else [goal.value, goal.exponent]
+    value, *exponent = substituted(values, {str(symbol): symbol for symbol in symbols})
+    return goal._replace(value=value, exponent=exponent[0] if exponent else None)
+
+
+def side_of(written: Any) -> Side:
+    """Conditions come from what was written: our formulas cancel the pole of (2x − 2)/(x − 1)."""
+    value = to_number(written)
+    conditions: list[Goal] = []
+    symbols: set[sp.Symbol] = set()
+    unsupported = None
+    stack: list[Any] = [written if isinstance(written, sp.Expr) else value]
+    seen = set()
+    if isinstance(written, str):
+        tree = _PARSER.parse(Place(cleaned(written)), "sum", "write a formula such as 1 - q")
+        conditions += (goal for node in tree.iter_subtrees() for goal in _text_conditions(node))
+        symbols = {sp.Symbol(unquoted(node.children[0])) for node in tree.find_data("symbol")}
     while stack:
-        if (part := stack.pop()) in seen:
+        if isinstance(part := stack.pop(), fmpq) or part in seen:
             continue
         seen.add(part)
-        stack += [inner for inner in part.args if isinstance(inner, sp.Expr)]
-        if isinstance(part, sp.Pow) and not (part.exp.is_Integer and part.exp >= 0):
-            yield Goal(from_sympy(part.base), NONZERO if part.exp.is_Integer else POSITIVE, True)
+        if isinstance(formula := getattr(part, "formula", part), Formula | fmpq):
+            conditions += conditions_in(formula)
+            stack += [leaf.expr for leaf in inside_out(formula) if isinstance(leaf, Atom)]
+            continue
+        if part.is_Float:
+            _require_unrounded(part)
+        elif part.is_Atom or (hasattr(part, "enclosure") and not part.args):
+            symbols |= part.free_symbols
+        elif isinstance(part, sp.Pow):
+            if not (part.exp.is_Integer and part.exp > 0):
+                conditions += _power_conditions(to_number(part.base), to_number(part.exp))
         elif isinstance(part, sp.log):
-            yield Goal(from_sympy(part.args[0]), POSITIVE, True)
-        elif isinstance(formula := getattr(part, "formula", None), Formula):
-            yield from conditions_in(formula)
+            conditions.append(Goal(to_number(part.args[0]), POSITIVE, True))
+        elif not isinstance(part, (sp.Add, sp.Mul, sp.exp, *_TOTAL_FUNCTIONS)):
+            unsupported = part
+            symbols |= part.free_symbols
+            for inexact in part.atoms(sp.Float):
+                _require_unrounded(inexact)
+            continue
+        stack += part.args
+    return Side(value, conditions, symbols, unsupported)
+
+
+def _power_conditions(base: Number, exponent: Number) -> Iterator[Goal]:
+    if not (isinstance(exponent, fmpq) and exponent.q == 1):
+        yield Goal(base, POSITIVE, True, exponent)
+    elif exponent < 0 or base == 0 == exponent:  # 0**0 is 1 to sympy, and 0 as a weight
+        yield Goal(base, NONZERO, True)
 
 
 def conditions_in(value: Number) -> Iterator[Goal]:
@@ -103,26 +212,52 @@ def conditions_in(value: Number) -> Iterator[Goal]:
             yield from (
                 Goal(factor, NONZERO, True) for factor, by in part.factors.items() if by < 0
             )
-        elif isinstance(part, Power | Log):
-            yield Goal(part.base if isinstance(part, Power) else part.argument, POSITIVE, True)
+        elif isinstance(part, Power):
+            yield Goal(part.base, POSITIVE, True, part.exponent)
+        elif isinstance(part, Log):
+            yield Goal(part.argument, POSITIVE, True)
 
 
-def unsupported(relations: list[Any]) -> sp.Expr | None:
-    """A function in the claim that may be undefined somewhere, for all that we can tell."""
-    stack = [
-        side for relation in relations if relation is not sp.true for side in sides_of(relation)
-    ]
-    seen = set()
-    while stack:
-        if (part := stack.pop()) in seen:
-            continue
-        seen.add(part)
-        if isinstance(formula := getattr(part, "formula", None), Formula):
-            stack += [leaf.expr for leaf in inside_out(formula) if isinstance(leaf, Atom)]
-        elif part.is_Atom or isinstance(
-            part, (sp.Add, sp.Mul, sp.Pow, sp.exp, sp.log, *_TOTAL_FUNCTIONS)
-        ):
-            stack += part.args
-        else:
-            return part
-    return None
+def _text_conditions(node: Node) -> Iterator[Goal]:
+    def number(part: Node) -> Number:
+        return to_number(_text(part))
+
+    parts: list[Any] = node.children
+    if node.data == "product":
+        divisors = (number(part) for by, part in zip(parts[1::2], parts[2::2]) if by not in "*×·")
+        yield from (Goal(value, NONZERO, True) for value in divisors if isinstance(value, Formula))
+    elif node.data == "raised":
+        yield from _power_conditions(*map(number, parts))
+    elif node.data == "call" and parts[0].lower() in ("log", "sqrt"):
+        exponent = fmpq(1, 2) if parts[0].lower() == "sqrt" else None
+        yield Goal(number(parts[1]), POSITIVE, True, exponent)
+    elif node.data == "call" and parts[0].lower() in ("max", "min"):
+        chosen, rivals = number(node), [number(part) for part in parts[1:]]
+        if chosen in rivals:  # sympy made the choice, so it is one more thing to show
+            side = 1 if parts[0].lower() == "max" else -1
+            yield from (Goal((chosen - rival) * side, RELATIONS[">="], True) for rival in rivals)
+
+
+def _text(node: Node | str) -> str:
+    if isinstance(node, str):
+        return node
+    parts = [_text(child) for child in node.children]
+    if node.data == "call":
+        return f"{parts[0]}({', '.join(parts[1:])})"
+    return f"({(' ^ ' if node.data == 'raised' else ' ').join(parts)})"
+
+
+def _require_unrounded(inexact: sp.Float) -> None:
+    """sympy does its arithmetic in floats: q/3 + 0.5*q arrives as 0.833333333333333*q.
+
+    That is plainly 5/6, and a float with digits to spare is as it was typed. Of any other we
+    cannot tell what was rounded to it.
+    """
+    value, printed = to_number(inexact), Decimal(str(inexact))
+    digits = printed.as_tuple().digits
+    assert isinstance(value, fmpq)
+    is_small_fraction = len(digits) >= 15 and value.q <= 10**4 and abs(value.p) < 10**10
+    is_short_decimal = not any(digits[-3:]) and value == to_number(printed)
+    if not (is_small_fraction or is_short_decimal):
+        hint = 'write each float as sp.Rational("0.7"), or give the side as text in a triple'
+        raise ExactError(f"sympy may have rounded the float {inexact}", hint)

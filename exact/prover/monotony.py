@@ -2,22 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import sympy as sp
 
 from exact.errors import ExactError, UnknownNameError, near_matches, quoted
-from exact.numbers.bridge import to_number, to_sympy
-from exact.prover.claims import Monotone
+from exact.prover.claims import Monotone, one_for_each_name, side_of
 from exact.prover.proving import SECONDS, prove
 from exact.prover.verdict import Verdict
 
 _DIRECTIONS = {"increasing": True, "decreasing": False}
 
 
-def symbol_called(name: object, symbols: set[sp.Symbol]) -> sp.Symbol:
-    for symbol in sorted(symbols, key=lambda symbol: symbol != name):
+def symbol_called(name: object, symbols: Sequence[sp.Symbol]) -> sp.Symbol:
+    for symbol in symbols:
         if str(symbol) == str(name):
             return symbol
     raise UnknownNameError(f"there is no symbol {quoted(name)} here", near_matches(name, symbols))
@@ -39,11 +38,10 @@ def monotone(
         raise UnknownNameError(
             f"unknown direction {quoted(direction)}", near_matches(direction, _DIRECTIONS)
         )
-    expr = value if isinstance(value, sp.Expr) else to_sympy(to_number(value))
-    variable = symbol_called(symbol, expr.free_symbols)
+    variable = symbol_called(symbol, one_for_each_name(side_of(value).symbols))
     if variable.is_integer:
         raise ExactError(
             f"{variable} is an integer, so there is no derivative",
             "compare the values at n and n + 1",
         )
-    return prove(Monotone(expr, variable, _DIRECTIONS[direction]), where, seconds=seconds)
+    return prove(Monotone(value, variable, _DIRECTIONS[direction]), where, seconds=seconds)

@@ -9,15 +9,25 @@ from typing import Any
 import sympy as sp
 
 from exact.budget import depth_guarded
-from exact.errors import ExactError, LimitError, UndefinedError, quoted
+from exact.errors import LimitError, UndefinedError
 from exact.numbers.bridge import to_sympy
 from exact.numbers.side_conditions import named
-from exact.prover.boxes import Box, Point, faces, region_of
-from exact.prover.claims import NULL, Goal, Monotone, conjuncts, goals_of, unsupported
+from exact.prover.boxes import Box, Point, faces, region_of, require_no_slip
+from exact.prover.claims import (
+    NONZERO,
+    NULL,
+    POSITIVE,
+    TRIPLE_HINT,
+    Goal,
+    Statement,
+    conjuncts,
+    is_decided,
+    statement_of,
+)
 from exact.prover.kernel.checker import Certificate
 from exact.prover.kernel.steps import Step
 from exact.prover.search.bounding import DEPTHS, OutOfTime, Search
-from exact.prover.search.counterexamples import centre, counterexample, samples
+from exact.prover.search.counterexamples import counterexample, samples
 from exact.prover.verdict import Verdict
 
 SECONDS = 10
@@ -33,57 +43,56 @@ class _Refuted(Exception):
 def prove(
     claim: Any, where: Mapping[Any, Any] | None = None, *, seconds: float = SECONDS
 ) -> Verdict:
-    """Prove or refute an equality, an inequality, or a conjunction of them.
+    """Prove or refute an equality, an inequality, or a list of them.
 
-    `where` maps each symbol to an open interval `(low, high)`, a sympy `Interval` or one value. A
-    symbol that is left out ranges over the real numbers that its assumptions allow.
+    A claim is a triple such as `(left, ">", right)`, or a relation of sympy's. `where` maps each
+    symbol to an open interval `(low, high)`, a closed one `[low, high]`, a sympy `Interval` or one
+    value. A symbol that is left out ranges over the real numbers that its assumptions allow.
     """
-    if not isinstance(seconds, int | float) or not seconds > 0:
-        raise ExactError(
-            f"the time budget is {quoted(seconds)}", "give a positive number of seconds"
-        )
-    relations = conjuncts(claim)
-    if sp.false in relations or all(relation is sp.true for relation in relations):
-        return _decided_by_sympy(relations, where)
-    expressions = [
-        relation.expr if isinstance(relation, Monotone) else relation for relation in relations
-    ]
-    region = region_of(
-        sorted({s for expr in expressions for s in expr.free_symbols}, key=str), where
-    )
-    search = Search(seconds)
+    search, relations = Search(seconds), tuple(conjuncts(claim))
+    if decided := list(filter(is_decided, relations)):
+        reason = f"sympy reduced a claim to {decided[0]} as it was written; {TRIPLE_HINT}"
+        return Verdict("unknown", relations, {}, reason)
     try:
-        found = _attempt(relations, region, search)
+        statement = statement_of(list(relations))
+    except (LimitError, UndefinedError) as error:
+        return Verdict("unknown", relations, {}, error.message)
+    region = region_of(statement.symbols, where)
+    require_no_slip(statement.symbols, where or (), str)
+    verdict = _verdict(relations, statement, region, search)
+    if not verdict:  # a proof covers the range that a spare symbol may have been meant to give
+        require_no_slip(statement.symbols, where or (), sp.Symbol)
+    return verdict
+
+
+def _verdict(
+    relations: tuple[Any, ...], statement: Statement, region: dict[sp.Symbol, Any], search: Search
+) -> Verdict:
+    try:
+        found = _attempt(statement, region, search)
     except _Refuted as refutation:
         point = {symbol: to_sympy(value) for symbol, value in refutation.point.items()}
-        return Verdict("refuted", tuple(relations), region, counterexample=point)
+        return Verdict("refuted", relations, region, counterexample=point)
     except OutOfTime:
         found = (
-            f"no proof and no counterexample was found in {seconds:g} s; "
-            f"try seconds={10 * seconds:g}"
+            f"no proof and no counterexample was found in {search.seconds:g} s; "
+            f"try seconds={10 * search.seconds:g}"
         )
     except (LimitError, UndefinedError) as error:
         found = error.message
     if isinstance(found, str):
-        return Verdict("unknown", tuple(relations), region, found)
-    return Verdict("proved", tuple(relations), region, certificate=found)
-
-
-def _decided_by_sympy(relations: list[Any], where: Mapping[Any, Any] | None) -> Verdict:
-    reason = "sympy decided this as it was written, from its symbols' assumptions"
-    region = region_of([key for key in where or () if isinstance(key, sp.Symbol)], where)
-    if sp.false not in relations:
-        return Verdict("proved", (sp.true,), region, reason)
-    point = {symbol: to_sympy(value) for symbol, value in centre(next(faces(region))).items()}
-    return Verdict("refuted", (sp.false,), region, reason, counterexample=point)
+        return Verdict("unknown", relations, region, found)
+    if not (certificate := Certificate(relations, region, found)).check():
+        reason = "the checker did not accept the proof that was found"
+        return Verdict("unknown", relations, region, reason)
+    return Verdict("proved", relations, region, certificate=certificate)
 
 
 def _attempt(
-    relations: list[Any], region: dict[sp.Symbol, Any], search: Search
-) -> Certificate | str:
-    """A checked certificate, or the reason why there is none."""
-    goals, boxes = goals_of(relations), list(faces(region))
-    strange = unsupported(relations)
+    statement: Statement, region: dict[sp.Symbol, Any], search: Search
+) -> tuple[Step, ...] | str:
+    """The steps of a certificate, or the reason why there are none."""
+    goals, boxes, strange = statement.goals(), list(faces(region)), statement.unsupported
     steps: dict[tuple[int, int], Step | None] = dict.fromkeys(
         itertools.product(range(len(boxes)), range(len(goals)))
     )
@@ -103,25 +112,19 @@ def _attempt(
                 if strange is None and steps[face, index] is None:
                     steps[face, index] = search.goal(goal.value, box, goal.allowed, depth)
         tried = count
-        if proofs := all(steps.values()) and tuple(filter(None, steps.values())):
-            certificate = Certificate(tuple(relations), region, proofs)
-            return (
-                certificate
-                if certificate.check()
-                else "the checker did not accept the proof that was found"
-            )
+        if all(steps.values()):
+            return tuple(filter(None, steps.values()))
     if strange is not None:
         return (
-            f"the prover cannot reason about {strange.func.__name__}; try each of its cases apart"
+            f"the prover cannot reason about {type(strange).__name__}; try each of its cases apart"
         )
-    return _obstacle(
-        next(goals[index] for (_, index), step in steps.items() if step is None), search
-    )
+    unproved = (goals[index] for (_, index), step in steps.items() if step is None)
+    return _obstacle(max(unproved, key=lambda goal: goal.is_condition), search)
 
 
 def _obstacle(goal: Goal, search: Search) -> str:
     if goal.is_condition:
-        need = "is not zero" if -1 in goal.allowed else "is positive"
+        need = {NONZERO: "is not zero", POSITIVE: "is positive"}.get(goal.allowed, "is 0 or more")
         return (
             f"the claim may be undefined somewhere: it is not shown that {named(goal.value)} {need}"
         )

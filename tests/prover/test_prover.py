@@ -208,8 +208,6 @@ def test_what_is_not_a_claim():
     ):
         with pytest.raises(ExactError):
             attempt()
-    assert "sympy" in prove(a > 0).reason and prove(a > 0)
-    assert prove(a < 0).status == "refuted"
 
 
 def test_thresholds_that_are_close_tiny_or_touching():

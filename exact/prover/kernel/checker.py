@@ -20,8 +20,7 @@ from exact.prover.claims import (
     POSITIVE,
     Signs,
     conditions_in,
-    goals_of,
-    unsupported,
+    statement_of,
 )
 from exact.prover.kernel.coefficient_signs import coefficient_sign, coefficients_in, evident_sign
 from exact.prover.kernel.exponentials import dominant_sign, taylor_sign
@@ -53,14 +52,14 @@ class Certificate:
 
     def check(self) -> bool:
         """Whether the steps show that the relations hold, and are defined, all over the region."""
-        relations = list(self.relations)
         try:
-            goals = goals_of(relations)
+            statement = statement_of(list(self.relations))
+            goals = statement.goals()
             region = {symbol: interval_of(symbol, own) for symbol, own in self.region.items()}
             tasks = [(goal, box) for box in faces(region) for goal in goals]
             return (
                 len(tasks) == len(self.steps)
-                and unsupported(relations) is None
+                and statement.unsupported is None
                 and all(
                     signs(goal.value, box, step) <= goal.allowed
                     for (goal, box), step in zip(tasks, self.steps)
@@ -137,12 +136,12 @@ def _product_signs(value: Formula, box: Box, step: Factors) -> Signs:
     if not vanishes(value - claimed):
         return ANY
     result = _only(sign(step.content))
+    known = {(goal.value, goal.allowed) for goal in conditions_in(value)}
     for factor, count, proof in step.factors:
         own = ANY if proof is None else signs(factor, box, proof)
         # A factor of our own making must be defined wherever the formula is.
-        defined = set(conditions_in(factor)) <= set(conditions_in(value)) or _is_defined(
-            factor, box
-        )
+        needed = {(goal.value, goal.allowed) for goal in conditions_in(factor)}
+        defined = needed <= known or _is_defined(factor, box)
         if not defined or (count < 0 and 0 in own):
             return ANY
         result = frozenset(a * b ** abs(count) for a in result for b in own)

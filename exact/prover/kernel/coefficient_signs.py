@@ -13,7 +13,7 @@ import sympy as sp
 from flint import fmpq, fmpq_mpoly
 
 from exact.budget import require
-from exact.numbers.enclosures import ball_sign, enclosures, rational_bounds
+from exact.numbers.enclosures import ball_sign, enclosures, precision, rational_bounds
 from exact.numbers.formula import (
     ONE,
     ZERO,
@@ -100,12 +100,10 @@ def _span(generator: Number, box: Box, tight: bool) -> Span | None:
         return box[generator.expr]
     if generator.constant or tight:
         ball = ball_over(generator, box, 64)
-        if (
-            ball.is_finite()
-            and abs(ball) < 2**200
-            and (generator.constant or abs(ball) > fmpq(1, 2**200))
-        ):
-            return Span(*rational_bounds(ball))
+        with precision(64):
+            is_large, is_small = not abs(ball) < 2**200, not abs(ball) > fmpq(1, 2**200)
+            if ball.is_finite() and not is_large and (generator.constant or not is_small):
+                return Span(*rational_bounds(ball))
     if span := _rising_span(generator, box):
         return span
     if isinstance(generator, Power):

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 import sympy as sp
 from flint import fmpq
 
-from exact.errors import LimitError, UndefinedError
+from exact.errors import ExactError, LimitError, UndefinedError, quoted
 from exact.numbers.formula import ONE, ZERO, Formula, Number, Power, inside_out, symbols_in
 from exact.numbers.rewriting import derivative
 from exact.prover.boxes import Box, Point, Span
@@ -54,6 +54,11 @@ def _bits(box: Box) -> int:
 
 class Search:
     def __init__(self, seconds: float) -> None:
+        if not isinstance(seconds, int | float) or not seconds > 0:
+            raise ExactError(
+                f"the time budget is {quoted(seconds)}", "give a positive number of seconds"
+            )
+        self.seconds = seconds
         self._deadline = time.monotonic() + seconds
         self._solved: dict[object, Step | None] = {}
         self.suspects: Callable[[Point], None] = lambda point: None  # told of each telling point

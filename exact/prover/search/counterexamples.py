@@ -4,34 +4,80 @@ from __future__ import annotations
 
 import random
 from collections.abc import Iterator
+from typing import Any
 
 import sympy as sp
 from flint import fmpq
 
 from exact.budget import limits
-from exact.errors import ExactError
+from exact.errors import ExactError, UndefinedError
 from exact.numbers.bridge import to_sympy
 from exact.numbers.enclosures import ball_sign, enclosures
 from exact.numbers.formula import Atom, Formula, Number
 from exact.numbers.powers import power
+from exact.numbers.rewriting import rewritten
 from exact.numbers.signs import sign
-from exact.numbers.substitution import substituted
 from exact.prover.boxes import Box, Point, Span
-from exact.prover.claims import Goal
+from exact.prover.claims import RELATIONS, Goal, side_of
 from exact.prover.kernel.coefficient_signs import normal_form
 
 
 def sign_at(value: Number, point: Point) -> int | None:
     """The certified sign at a point; None if it is undefined there, or cannot be told."""
-    for bits in (128, 1024):
+    heights = (at.height_bits() for at in point.values() if isinstance(at, fmpq))
+    for bits in (128, 1024 + 4 * max(heights, default=0)):
         balls = dict(zip(point, enclosures(list(point.values()), bits)))
         if found := ball_sign(enclosures([value], bits, balls)[0]):
             return found
     try:
         with limits(power_digits=2000):  # one far-off point is not worth a long wait
-            return sign(substituted([value], point)[0])
+            return sign(value_at(value, point))
     except ExactError:
         return None
+
+
+def value_at(value: Number, point: Point) -> Number:
+    """The exact value. Our own signs choose among cases, where sympy would compare floats."""
+
+    def at(expr: sp.Expr) -> Number:
+        side = side_of(expr)
+        if not all(_is_met(condition, point) for condition in side.conditions):
+            raise UndefinedError("a case is undefined at this point")
+        return value_at(side.value, point)
+
+    def compared(left: Number, right: Number) -> int:
+        if (found := sign(left - right)) is None:
+            raise UndefinedError("cannot tell which case holds at this point")
+        return found
+
+    def holds(test: Any) -> bool:
+        if isinstance(test, sp.Rel):
+            return compared(at(test.lhs), at(test.rhs)) in RELATIONS[test.rel_op]
+        if isinstance(test, sp.And | sp.Or):
+            return (all if isinstance(test, sp.And) else any)(map(holds, test.args))
+        if test is not sp.true:
+            raise UndefinedError("cannot tell which case holds at this point")
+        return True
+
+    def replace(leaf: Atom) -> Number:
+        expr = leaf.expr
+        if isinstance(expr, sp.Max | sp.Min):
+            best, *others = map(at, expr.args)
+            for other in others:
+                if compared(other, best) == (1 if isinstance(expr, sp.Max) else -1):
+                    best = other
+            return best
+        if isinstance(expr, sp.Abs):
+            return (inner := at(expr.args[0])) * compared(inner, fmpq(0))
+        if isinstance(expr, sp.Piecewise):
+            return next((at(case) for case, test in expr.args if holds(test)), leaf)
+        return point.get(expr, leaf)
+
+    return rewritten([value], replace)[0]
+
+
+def _is_met(condition: Goal, point: Point) -> bool:
+    return sign_at(condition.value, point) in condition.allowed
 
 
 def centre(box: Box) -> Point:
@@ -67,10 +113,10 @@ def exact_roots(factor: Number, box: Box) -> Iterator[Point]:
                 roots = [
                     (side * power(b * b - 4 * a * c, fmpq(1, 2)) - b) / (2 * a) for side in (1, -1)
                 ]
-            yield from ({symbol: root} for root in roots if _is_inside(root, box[symbol]))
+            yield from ({symbol: root} for root in roots if is_inside(root, box[symbol]))
 
 
-def _is_inside(value: Number, span: Span) -> bool:
+def is_inside(value: Number, span: Span) -> bool:
     if span.is_point:
         return sign(value - span.middle()) == 0
     return (span.low is None or sign(value - span.low) == 1) and (
@@ -106,12 +152,8 @@ def _refutes(goals: list[Goal], box: Box, point: Point) -> bool:
     return (
         any(sign_at(goal.value, point) not in (None, *goal.allowed) for goal in main)
         and all(
-            _is_inside(value, box[symbol]) and _fits(symbol, value)
+            is_inside(value, box[symbol]) and _fits(symbol, value)
             for symbol, value in point.items()
         )
         and all(_is_met(goal, point) for goal in goals if goal.is_condition)
     )
-
-
-def _is_met(condition: Goal, point: Point) -> bool:
-    return sign_at(condition.value, point) in condition.allowed
