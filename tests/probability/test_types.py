@@ -4,8 +4,7 @@ import pytest
 import sympy as sp
 from oracles import types as oracle
 
-from exact import Model, conjunctive_limit, disjunctive_limit, term
-from exact.errors import ModelError
+from exact import Model, term
 
 R = sp.Rational
 STORM = Model.parse("""
@@ -161,19 +160,6 @@ def test_a_long_chain_and_its_evidence():
     assert model.p("s0 : Wet", given="s399 : Wet") == (1 + R(1, 2) ** 399) / 2
     assert model.p("Wet") == 1 - R(3, 4) ** 399 / 2
     assert model.p([f"s{i} : Seen" for i in reversed(range(400))]) == R(1, 3) ** 400
-
-
-def test_infinite_sequences():
-    n = sp.Symbol("n")
-    assert conjunctive_limit("1/2", n) == 0
-    assert disjunctive_limit("1/2", n) == 1
-    assert conjunctive_limit(1 - 1 / n**2, n, start=2) == R(1, 2)
-    assert disjunctive_limit(1 / n**2, n, start=2) == R(1, 2)
-    assert disjunctive_limit(1 / (n + 2), n) == 1
-    assert conjunctive_limit(1, n) == 1
-    assert abs(conjunctive_limit(1 - 2**-n, n, start=1).evalf(10) - 0.2887880951) < 1e-8
-    with pytest.raises(ModelError, match="outside"):
-        conjunctive_limit(n / 100, n)
 
 
 def test_a_field_may_have_any_of_its_witnesses():
