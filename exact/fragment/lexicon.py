@@ -111,6 +111,8 @@ def built_in() -> Lexicon:
     grammar = Lark(resource("english.lark"), lexer="basic", start="s")
     words = {terminal.name: terminal.pattern.value for terminal in grammar.terminals}
     lexicon = loader.lexicon
+    lines = (place.text.split(" = ", 1) for place in statements(resource("english.compositions")))
+    compositions = {name: Place(text) for name, text in lines}
     for rule in grammar.rules:
         daughters = tuple(
             Daughter(words[part.name], True)
@@ -119,8 +121,10 @@ def built_in() -> Lexicon:
             for part in rule.expansion
         )
         production = Production(lexicon.category(rule.origin.name), daughters)
-        if production not in lexicon.rules:
-            lexicon.rules[production] = Rule((loader.application(production),))
+        place = compositions[rule.alias] if rule.alias else Place("")
+        node = PARSER.parse(place, "term", _HINT) if rule.alias else None
+        is_connective = daughters[0] == daughters[-1] == Daughter(production.mother)
+        lexicon.rules[production] = Rule((loader.template(production, node, place),), is_connective)
     return lexicon
 
 
@@ -249,21 +253,23 @@ class _Loader:
         production = Production(self._category(reader, mother), tuple(daughters))
         if connective and (len(daughters) < 3 or daughters[0] != Daughter(production.mother)):
             raise ParseError("this rule is not a connective", 'one looks like S -> S "and" S')
-        if parts[-1] is None:
-            template = self.application(production)
-        else:
-            names = [daughter.text for daughter in daughters if not daughter.is_word]
-            inner = Reader(reader.place, self.signature, list(_numbered(names)))
-            context = [self.lexicon.categories[name] for name in names]
-            expected = self.lexicon.categories[production.mother]
-            template = inner.checked(parts[-1], expected, "object", context)
+        template = self.template(production, parts[-1], reader.place)
         _require_no_loop([*self.lexicon.rules, production])
         templates, was_connective = self.lexicon.rules.get(production, Rule())
         if normalise(template) not in map(normalise, templates):
             templates += (template,)
         self.lexicon.rules[production] = Rule(templates, was_connective or bool(connective))
 
-    def application(self, production: Production) -> Term:
+    def template(self, production: Production, composition: Node | None, place: Place) -> Term:
+        if composition is None:
+            return self._application(production)
+        names = [daughter.text for daughter in production.daughters if not daughter.is_word]
+        reader = Reader(place, self.signature, list(_numbered(names)))
+        context = [self.lexicon.categories[name] for name in names]
+        expected = self.lexicon.categories[production.mother]
+        return reader.checked(composition, expected, "object", context)
+
+    def _application(self, production: Production) -> Term:
         """The composition of a rule that gives none: function application, as the types allow."""
         types = self.lexicon.categories
         context = [
