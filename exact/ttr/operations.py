@@ -4,19 +4,21 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from typing import Any
 
 from exact.budget import depth_guarded
 from exact.errors import ExactError, Place, TypingError, quoted
 from exact.text import cleaned
 from exact.ttr import records
 from exact.ttr.checking import Checker
+from exact.ttr.notation import printing
 from exact.ttr.notation.declarations import PAPER, PARSER, bare_signature, declared
 from exact.ttr.notation.reading import Reader
 from exact.ttr.reduction import normalise, reduction_steps
 from exact.ttr.signature import Role, Signature
 from exact.ttr.subtyping import subtype
 from exact.ttr.terms import IND, PPTY, TYPE, Apply, Meet, PType, Term, TermLike
-from exact.ttr.traversal import constants, subterms
+from exact.ttr.traversal import constants, from_program, subterms, to_program
 
 NOTATION_HINT = "types look like smile(kim), A and B, or [x : Ind, c : boy(x)]"
 _PAPER_INDIVIDUALS: dict[str, list[Term]] = {"kim": [IND], "sandy": [IND]}
@@ -128,6 +130,11 @@ def applied(function: Term, arguments: Sequence[TermLike]) -> Term:
 
 normal = depth_guarded(normalise)
 steps = depth_guarded(reduction_steps)
+written = printing.notation
+
+
+def pickled(value: Term) -> tuple[Any, ...]:
+    return from_program, (to_program(value),)
 
 
 @depth_guarded

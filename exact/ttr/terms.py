@@ -16,6 +16,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, TypeAlias
 
 from exact.budget import limit, require, too_deep
 from exact.shown import Shown
+from exact.ttr.hook import hook
 
 if TYPE_CHECKING:
     from exact.ttr.counting import Condition
@@ -96,73 +97,49 @@ class Term(Shown):
         return True
 
     def __reduce__(self) -> tuple[Any, ...]:
-        from exact.ttr.traversal import from_program, to_program
-
-        return from_program, (to_program(self),)
+        return hook().pickled(self)
 
     def __str__(self) -> str:
-        from exact.ttr.notation.printing import notation
-
-        return notation(self)
+        return hook().written(self)
 
     def __call__(self, *arguments: TermLike) -> Term:
         """Apply to arguments, check the types, and reduce."""
-        from exact.ttr import operations
-
-        return operations.applied(self, arguments)
+        return hook().applied(self, arguments)
 
     def normal(self) -> Term:
         """The β-normal form."""
-        from exact.ttr import operations
-
-        return operations.normal(self)
+        return hook().normal(self)
 
     def steps(self) -> tuple[Term, ...]:
         """This term, then the term after each β-step, leftmost and outermost first."""
-        from exact.ttr import operations
-
-        return operations.steps(self)
+        return hook().steps(self)
 
     def is_subtype(self, other: TermLike) -> bool:
         """Whether every witness of this type is one of the other, in every model."""
-        from exact.ttr import operations
-
-        return operations.is_subtype(self, other)
+        return hook().is_subtype(self, other)
 
     def is_equivalent(self, other: TermLike) -> bool:
         """Whether each type is a subtype of the other."""
-        from exact.ttr import operations
-
-        return self.is_subtype(other) and operations.is_subtype(other, self)
+        return self.is_subtype(other) and hook().is_subtype(other, self)
 
     def merge(self, other: TermLike) -> Term:
         """A type equivalent to the meet, with record types joined label by label."""
-        from exact.ttr import operations
-
-        return operations.merge(self, other)
+        return hook().merge(self, other)
 
     def asymmetric_merge(self, other: TermLike) -> Term:
         """Like `merge`, but where both have a label, the other wins. For records too."""
-        from exact.ttr import operations
-
-        return operations.asymmetric_merge(self, other)
+        return hook().asymmetric_merge(self, other)
 
     def flatten(self) -> Term:
         """A record or record type with paths as labels: `[f : [g : A]]` gives `[f.g : A]`."""
-        from exact.ttr import operations
-
-        return operations.flatten(self)
+        return hook().flatten(self)
 
     def unflatten(self) -> Term:
-        from exact.ttr import operations
-
-        return operations.unflatten(self)
+        return hook().unflatten(self)
 
     def relabel(self, labels: Mapping[str, str] | None = None, /, **more: str) -> Term:
         """Rename labels, all at once. The fields that depend on them follow."""
-        from exact.ttr import operations
-
-        return operations.relabel(self, labels or {}, more)
+        return hook().relabel(self, labels or {}, more)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
