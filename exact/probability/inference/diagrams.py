@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import functools
-import threading
 from collections.abc import Callable
 from typing import Any
 
@@ -13,6 +12,7 @@ from exact.budget import Meter, exceeded, limit
 from exact.errors import LimitError
 from exact.numbers.formula import ONE, Number, balanced, total
 from exact.probability.events.circuit import FALSE, TRUE, Count, Event, Leaf
+from exact.probability.inference.native import MAX_LEVELS, with_manager
 from exact.probability.inference.shared_parts import Region
 from exact.probability.inference.variable_order import Step, last_uses, orders
 from exact.probability.models.network import Variable
@@ -20,20 +20,8 @@ from exact.probability.models.network import Variable
 _WHAT = "the decision diagram for this question"
 _INSTEAD = "make a noun certain, or use fewer individuals or dependencies"
 _FIRST_TRY = 30_000
-_CAPACITY = 1 << 23
-# oxidd recurses natively, once for each level, and would overflow the stack at about 70,000.
-_MAX_LEVELS = 25_000
-_lock = threading.RLock()
 
 Diagram = Any  # oxidd's BDDFunction; it is imported only when a question needs it
-
-
-@functools.cache
-def _manager() -> Any:
-    """One for the whole process: each reserves a gigabyte of address space, or aborts."""
-    from oxidd.bdd import BDDManager
-
-    return BDDManager(_CAPACITY, 1 << 20, 1)
 
 
 class _TooLarge(Exception):
@@ -49,10 +37,9 @@ def diagram_weight(
     candidates = orders(region)
     for room in dict.fromkeys((min(_FIRST_TRY, limit("states")), limit("states"))):
         for order in candidates:
+            builder = _Builder(region, order, room)
             try:
-                with _lock:
-                    builder = _Builder(region, order, room)
-                    diagram = builder.diagram()
+                diagram = with_manager(builder.diagram, len(builder.levels), builder.stop)
             except (_TooLarge, DDMemoryError):
                 continue
             return _Sweep(region, order, builder.levels, unit_weight).weight(diagram)
@@ -73,19 +60,24 @@ class _Builder:
             for step in order
             for number in (leaves.get(step, []) if isinstance(step, Variable) else [step])
         ]
-        if len(numbers) > _MAX_LEVELS:
-            message = f"{_WHAT} passes the fixed limit of {_MAX_LEVELS:,} judgements"
+        if len(numbers) > MAX_LEVELS:
+            message = f"{_WHAT} passes the fixed limit of {MAX_LEVELS:,} judgements"
             raise LimitError(message, f"{_INSTEAD}; this limit cannot be raised")
         self.levels = {number: level for level, number in enumerate(numbers)}
         self._room = room + 16 * len(numbers)
-        self._manager = manager = _manager()
-        manager.add_vars(max(0, len(numbers) - manager.num_vars()))
+        self._work = 0
+
+    def stop(self) -> None:
+        self._room = -1
+
+    def _begin(self, manager: Any) -> None:
+        self._manager = manager
+        manager.add_vars(max(0, len(self.levels) - manager.num_vars()))
         if manager.num_inner_nodes() > _FIRST_TRY:
             manager.gc()
         self._start = manager.num_inner_nodes()
         self._made = {number: manager.var(level) for number, level in self.levels.items()}
         self._made[TRUE] = manager.true()
-        self._work = 0
 
     def _diagram(self, event: Event) -> Diagram:
         return self._made[event] if event > 0 else ~self._made[-event]
@@ -118,7 +110,8 @@ class _Builder:
             self._work += len(seen) // 2
         return self._checked(left & right)
 
-    def diagram(self) -> Diagram:
+    def diagram(self, manager: Any) -> Diagram:
+        self._begin(manager)
         circuit = self._region.circuit
         for number in self._region.inner:
             if isinstance(node := circuit.nodes[number], Count):
@@ -176,10 +169,10 @@ class _Sweep:
     ) -> None:
         self._region, self._order, self._levels = region, order, levels
         self._unit_weight = unit_weight
-        self._tests: dict[Variable, list[tuple[int, int]]] = {}
+        self._tests: dict[Variable, dict[int, int]] = {}  # from a level to the outcome it tests
         for number, level in levels.items():
             if isinstance(node := region.circuit.nodes[number], Leaf) and number in region.inner:
-                self._tests.setdefault(node.variable, []).append((level, node.position))
+                self._tests.setdefault(node.variable, {})[level] = node.position
 
     def weight(self, diagram: Diagram) -> Number:
         meter = Meter("states", _WHAT, _INSTEAD)
@@ -190,10 +183,9 @@ class _Sweep:
         for position, step in enumerate(self._order):
             outcomes = self._outcomes(step, live)
             tests = (
-                self._tests.get(step, [])
-                if isinstance(step, Variable)
-                else [(self._levels[step], 0)]
+                self._tests.get(step, {}) if isinstance(step, Variable) else {self._levels[step]: 0}
             )
+            ends: dict[Diagram, Diagram] = {}
             live = [*live, step]
             kept = [at for at, earlier in enumerate(live) if last.get(earlier, -1) > position]  # type: ignore[arg-type]
             live = [live[at] for at in kept]
@@ -202,15 +194,9 @@ class _Sweep:
                 if node.valid():
                     accepted.append(weight)
                     continue
+                branches, otherwise = _branches(node, tests, ends)
                 for outcome, chance in outcomes(values):
-                    below = node
-                    for level, tested in tests:
-                        if below.node_level() == level:
-                            below = (
-                                below.cofactor_true()
-                                if tested == outcome
-                                else below.cofactor_false()
-                            )
+                    below: Diagram = branches.get(outcome, otherwise)
                     if below.satisfiable():
                         remembered = (
                             tuple(map((*values, outcome).__getitem__, kept)) if kept else ()
@@ -243,6 +229,29 @@ class _Sweep:
             return [pair for pair in enumerate(step.weights(truth)) if pair[1] != 0]
 
         return lambda values: given(tuple([values[at] for at in positions]))
+
+
+def _branches(
+    node: Diagram, tests: dict[int, int], ends: dict[Diagram, Diagram]
+) -> tuple[dict[int, Diagram], Diagram]:
+    """Where each outcome that a node tests for leads, and where any other does."""
+    branches: dict[int, Diagram] = {}
+    while (outcome := tests.get(node.node_level())) is not None:
+        below = node.cofactor_true()
+        branches[outcome] = _all_failing(below, tests, ends) if len(tests) > 1 else below
+        node = node.cofactor_false()
+    return branches, node
+
+
+def _all_failing(node: Diagram, tests: dict[int, int], ends: dict[Diagram, Diagram]) -> Diagram:
+    """Once one of an exclusive group holds, the rest fail. `ends` remembers each walk."""
+    passed = []
+    while node.node_level() in tests and node not in ends:
+        passed.append(node)
+        node = node.cofactor_false()
+    end = ends.get(node, node)
+    ends.update(dict.fromkeys(passed, end))
+    return end
 
 
 def _effort(states: dict[Any, Number]) -> int:
