@@ -78,17 +78,35 @@ def decoded(content: bytes, name: object) -> str:
         raise ParseError(message, "save it again as UTF-8") from None
 
 
+def _path_error(verb: str, path: object, error: Exception) -> ExactError:
+    if isinstance(error, TypeError):
+        return ExactError(f"cannot {verb} {quoted(path)}: it is not a path", "pass a file's name")
+    reason = getattr(error, "strerror", None) or error
+    return ExactError(f"cannot {verb} {quoted(path, 200)}: {reason}", "check the path")
+
+
 def read_file(path: FilePath) -> str:
     try:
         return decoded(Path(path).read_bytes(), path)
     except (OSError, TypeError, ValueError) as error:
-        reason = getattr(error, "strerror", error)
-        raise ExactError(f"cannot read {quoted(path, 200)}: {reason}", "check the path") from None
+        raise _path_error("read", path, error) from None
 
 
 def write_file(path: FilePath, text: str) -> None:
     """Replace a file in one step, so that a failure leaves the old one whole."""
-    target = Path(path).resolve()
+    try:
+        target = Path(path).resolve()
+        # Replacing would succeed where writing should not: on a device, or a protected file.
+        if os.fspath(path).endswith(("/", os.sep)) or (target.exists() and not target.is_file()):
+            raise OSError("it is a folder or a device, not a file")
+        if target.exists() and not os.access(target, os.W_OK):
+            raise OSError("it is read-only")
+        _replace(target, text)
+    except (OSError, TypeError, ValueError, RuntimeError) as error:  # the last: a loop of links
+        raise _path_error("write", path, error) from None
+
+
+def _replace(target: Path, text: str) -> None:
     draft = target.parent / f".{uuid.uuid4().hex}.tmp"
     try:
         with draft.open("x", encoding="utf-8", newline="") as stream:
@@ -98,9 +116,5 @@ def write_file(path: FilePath, text: str) -> None:
             stream.flush()
             os.fsync(stream.fileno())
         os.replace(draft, target)
-    except (OSError, UnicodeError) as error:
-        reason = getattr(error, "strerror", error)
-        raise ExactError(f"cannot write {quoted(path, 200)}: {reason}", "check the path") from None
     finally:
-        if draft.exists():
-            draft.unlink()
+        draft.unlink(missing_ok=True)
