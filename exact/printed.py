@@ -17,7 +17,7 @@ from exact.numbers.bridge import result, to_number
 from exact.numbers.formula import ONE
 from exact.numbers.side_conditions import minimum
 from exact.numbers.substitution import limit
-from exact.probability.judgements import Judgement
+from exact.probability.judgements import Compound, Judgement
 from exact.probability.model import Model
 from exact.ttr.properties import said_of
 from exact.ttr.records import dependencies, unwrapped
@@ -57,8 +57,10 @@ def infinite(term: object, index: sp.Symbol | str) -> sp.Expr:
 
 def _judgement(model: Model, query: object, kinds: tuple[Any, Any], example: str) -> Judgement:
     asked = model.question(query).asked
-    if len(asked) != 1 or not (
-        isinstance(asked[0].object, kinds[0]) and isinstance(asked[0].type, kinds[1])
+    if (
+        len(asked) != 1
+        or isinstance(asked[0], Compound)
+        or not (isinstance(asked[0].object, kinds[0]) and isinstance(asked[0].type, kinds[1]))
     ):
         raise ExactError(
             f"this formula does not apply to {quoted(query)}", f"pass one such as {example}"
@@ -201,7 +203,7 @@ def adjective(model: Model, modified: TermLike) -> sp.Expr:
 def probability(model: Model, query: object) -> tuple[str, sp.Expr] | None:
     """The reading that bears on a query's outermost construction, and its typeset value."""
     asked, given = model.question(query)
-    if given or len(asked) != 1 or not asked[0].holds:
+    if given or len(asked) != 1 or isinstance(asked[0], Compound) or not asked[0].holds:
         return None
     subject, kind = asked[0].object, asked[0].type
     if subject is not None:

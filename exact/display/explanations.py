@@ -54,20 +54,23 @@ def _probability(model: Model, query: Any, given: Any) -> Page:
     blocks: list[Any] = [[[quoted(question, 150)[1:-1], "=", *_cells(model.weight(question))]]]
     if note := model.why_zero(query):
         return Page([*blocks, note])
+    notes = list({note: None for side in question for claim in side for note in model.notes(claim)})
     work = model.work()
     circuit = work.grounder.circuit
     try:
         asked, condition = (circuit.all_of(map(work.grounder.event, side)) for side in question)
     except UndefinedError:
         return Page([*blocks, "The cases depend on the threshold; give it a value to see one."])
+
+    def rows(event: Event) -> list[list[Any]]:
+        if notes and abs(event) == TRUE:
+            return [["settled for the reason below", *_cells(work.weigher.weight(event))]]
+        return list(_event_rows(work, event))
+
     if question.given:
         both = circuit.all_of([asked, condition])
-        blocks += [
-            "It is the probability of both,",
-            list(_event_rows(work, both)),
-            "over that of the condition,",
-        ]
-    return Page([*blocks, list(_event_rows(work, condition if question.given else asked))])
+        blocks += ["It is the probability of both,", rows(both), "over that of the condition,"]
+    return Page([*blocks, rows(condition if question.given else asked), *notes])
 
 
 def _event_rows(work: Work, event: Event, depth: int = 0) -> Iterator[list[Any]]:

@@ -4,6 +4,8 @@
 
 from __future__ import annotations
 
+import itertools
+
 from flint import fmpq
 
 from exact.errors import (
@@ -12,18 +14,17 @@ from exact.errors import (
     UndefinedError,
     quoted,
 )
-from exact.learning.degrees import Gauge, Groups
-from exact.learning.rows import (
-    Situation,
-)
-from exact.learning.type_classes import Catalogue
+from exact.learning.degrees import Gauge
+from exact.learning.rows import Groups, Situation
+from exact.learning.type_classes import Catalogue, slip_error
 from exact.numbers.formula import ONE, Number, balanced, total
 from exact.numbers.side_conditions import SideConditions, named
 from exact.ttr.subtyping import conjuncts
 from exact.ttr.terms import Complement, Meet, Term
-from exact.ttr.traversal import subterms
+from exact.ttr.traversal import constants, subterms
 
 Situations = dict[Situation, dict[int, Number]]
+_Member = tuple[set[str], list[tuple[str, str]]]  # the names that may mean it, and its slips
 
 
 class Counts:
@@ -32,6 +33,7 @@ class Counts:
     def __init__(self, catalogue: Catalogue, exclusive: Groups, conditions: SideConditions) -> None:
         self._catalogue, self._exclusive, self._conditions = catalogue, exclusive, conditions
         self.judged: Situations = {}
+        self._slips: tuple[int, list[list[_Member]]] = 0, []
         self._situations_of: dict[int, list[Situation]] = {}
         self._counts: dict[Term, tuple[Gauge, Number]] = {}
 
@@ -40,6 +42,7 @@ class Counts:
 
     def of(self, kind: Term) -> Number:
         if kind not in self._counts:
+            self.refuse_misspelt_groups(kind)
             if any(isinstance(part, Complement) for part in subterms(kind)):
                 return self._by_subtraction(kind)
             gauge, columns = self.gauge(kind), self._situations_of
@@ -52,6 +55,33 @@ class Counts:
             situations = {s: self.judged[s] for number in classes for s in columns.get(number, ())}
             self._counts[kind] = gauge, self._sum(gauge, situations)
         return self._counts[kind][1]
+
+    def refuse_misspelt_groups(self, kind: Term | None) -> None:
+        """A misspelt member would leave its group without effect. None asks about every type."""
+        for members in self._misspelt():
+            used = None if kind is None else constants(kind)
+            touched = [slips for names, slips in members if used is None or names & used]
+            for name, near in itertools.chain(*touched) if len(touched) > 1 else ():
+                raise slip_error(name, near, ", which it declares exclusive")
+
+    def _misspelt(self) -> list[list[_Member]]:
+        """The groups with a member that was never recorded, but nearly was."""
+        size = len(self._catalogue.by_feature)
+        if self._slips[0] != size:
+            groups = []
+            for group in self._exclusive:
+                meant = {name for member in group for name in constants(member)}
+                shared = meant.intersection(*map(constants, group))
+                slips = [dict(self._catalogue.slips(member, meant, typos=True)) for member in group]
+                if any(slips):
+                    groups.append(
+                        [
+                            ({*constants(member) - shared, *own.values()}, list(own.items()))
+                            for member, own in zip(group, slips)
+                        ]
+                    )
+            self._slips = size, groups
+        return self._slips[1]
 
     def _by_subtraction(self, kind: Term) -> Number:
         """‖S ∧ T′‖ = ‖S‖ − ‖S ∧ T‖."""
@@ -72,6 +102,7 @@ class Counts:
         counts = {}
         for kind, (gauge, count) in self._counts.items():
             try:
+                self.refuse_misspelt_groups(kind)
                 gauge.catch_up()
                 counts[kind] = gauge, count + self._sum(gauge, changed) - self._sum(gauge, before)
             except ExactError:

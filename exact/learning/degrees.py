@@ -13,6 +13,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from exact.budget import Meter, require
+from exact.learning.rows import Groups
 from exact.learning.type_classes import Catalogue, features
 from exact.numbers.formula import ZERO, Number, product, total
 from exact.numbers.side_conditions import maximum, minimum
@@ -22,7 +23,6 @@ from exact.ttr.terms import BOTTOM, TYPE, Join, Meet, Name, PType, RecordType, T
 from exact.ttr.traversal import rebuilt
 
 Judged = Mapping[int, Number]  # for one situation: from a class of types to its probability
-Groups = Sequence[Sequence[Term]]
 _WHAT, _INSTEAD = (
     "the work of counting this type",
     "use fewer joins, or fewer overlapping judgements",

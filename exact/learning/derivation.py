@@ -17,6 +17,7 @@ from exact.probability.components import components
 from exact.probability.judgements import Key
 from exact.probability.model import Model
 from exact.probability.models.statements import Contents, Group, Row
+from exact.spelling import folded
 from exact.ttr.notation.declarations import PAPER
 from exact.ttr.properties import as_property, said_of
 from exact.ttr.records import unwrapped
@@ -38,6 +39,8 @@ def derived_model(
     for entry in entries:
         types.setdefault(entry.situation, {})[entry.type] = None
     contents = Contents()
+    for name in (situation for situation in types if isinstance(situation, str)):
+        contents.reserve(name)
     subjects = {
         situation: _witness(situation, list(kinds), contents) for situation, kinds in types.items()
     }
@@ -143,7 +146,7 @@ def _formula(
 
 def _with_entailed(kind: Term) -> Iterator[Term]:
     """Reading C12: green(a, P) brings the ptype of P(a) with it."""
-    while isinstance(kind, PType) and kind.predicate.casefold() == "green" and len(kind.parts) == 2:
+    while isinstance(kind, PType) and folded(kind.predicate) == "green" and len(kind.parts) == 2:
         individual, noun = (
             kind.arguments[0],
             as_property(kind.arguments[1], PPTY, PAPER),

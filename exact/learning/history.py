@@ -17,38 +17,37 @@ from exact.errors import (
     listed,
     near_matches,
     quoted,
-    raise_all,
 )
-from exact.learning.counts import Counts
-from exact.learning.degrees import is_empty
 from exact.learning.derivation import derived_model
+from exact.learning.ledger import Ledger
 from exact.learning.rows import (
     Entry,
+    Groups,
     HistoryText,
-    Situation,
     as_object,
     history_lines,
     listed_rows,
-    situation_of,
+    require_readable,
     triple,
 )
-from exact.learning.type_classes import Catalogue
-from exact.numbers.bridge import result, to_number, to_sympy
-from exact.numbers.formula import ONE, ZERO, Number, balanced, total
-from exact.numbers.side_conditions import SideConditions, maximum, named
+from exact.learning.type_classes import Catalogue, slip_error
+from exact.numbers.bridge import result, to_sympy
+from exact.numbers.formula import ZERO, Number, balanced, total
+from exact.numbers.side_conditions import SideConditions
 from exact.numbers.signs import is_zero
 from exact.numbers.substitution import Assignment, substituted
 from exact.numbers.writing import require_writable
 from exact.probability.judgements import Proposition
 from exact.probability.model import Model
+from exact.probability.queries import is_worded
+from exact.probability.slips import refuse_negated_objects
 from exact.shown import Shown
 from exact.text import FilePath, read_file, write_file
 from exact.ttr.subtyping import subtype
-from exact.ttr.terms import Meet, Term, TermLike
+from exact.ttr.terms import Meet, Name, Term, TermLike
 from exact.ttr.traversal import constants
 
 _TOTALS = ("situations", "probabilities")
-_MOST_ERRORS = 50
 
 
 class History(Shown, Sequence[Proposition]):
@@ -60,20 +59,26 @@ class History(Shown, Sequence[Proposition]):
     def __init__(
         self, rows: Iterable[Any] = (), exclusive: Iterable[Iterable[TermLike]] = ()
     ) -> None:
-        self._catalogue, self._conditions = Catalogue(), SideConditions()
-        self._entries: list[Entry] = []
-        self._classes: dict[int, tuple[Term, int, bool]] = {}
-        self._mass: Number | None = None
         groups = listed(exclusive, "exclusive")
         if any(isinstance(group, str | Term) for group in groups):
             groups = [groups]
-        self.exclusive = tuple(tuple(map(self._catalogue.read, group)) for group in groups)
-        self._counts = Counts(self._catalogue, self.exclusive, self._conditions)
-        self._rivals = [
-            [self._counts.gauge(member) for member in group] for group in self.exclusive
-        ]
+        members = (
+            listed([group] if isinstance(group, Term) else group, "a group") for group in groups
+        )
+        self.exclusive = tuple(tuple(map(Catalogue().read, group)) for group in members if group)
+        self._entries: list[Entry] = []
+        self._kept = Ledger(self.exclusive)
         self.extend(rows)
         self.refuse_slips([member for group in self.exclusive for member in group])
+
+    @property
+    def _ledger(self) -> Ledger:
+        """The rows are added in one step, and all else follows them."""
+        if self._kept.size != len(self._entries):
+            ledger = Ledger(self.exclusive)
+            ledger.size = len(ledger.add(list(map(_row, self._entries)), None, []))
+            self._kept = ledger
+        return self._kept
 
     @staticmethod
     @depth_guarded
@@ -94,10 +99,11 @@ class History(Shown, Sequence[Proposition]):
     def save(self, path: FilePath) -> None:
         """Write the history to a file. A failure leaves any old file whole."""
         require_writable(entry.value for entry in self._entries)
+        require_readable(self._entries, self.exclusive)
         write_file(path, str(self))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return History, ([(as_object(row[0]), *row[1:]) for row in self._entries], self.exclusive)
+        return _grown, (list(map(_row, self._entries)), self.exclusive)
 
     def append(self, *row: Any) -> None:
         """Add one row, given whole or as three arguments; or the set of rows that a
@@ -111,97 +117,35 @@ class History(Shown, Sequence[Proposition]):
     @depth_guarded
     def extend(self, rows: Iterable[Any]) -> None:
         """Add rows: all of them, or none if one is bad."""
-        self._extend(listed_rows(rows), None, [])
-
-    def _entry(self, row: Any, conditions: SideConditions) -> tuple[Entry, int]:
-        situation, written, probability = triple(row)
-        kind = self._catalogue.read(written)
-        if id(kind) not in self._classes:
-            self._classes[id(kind)] = (
-                kind,
-                self._catalogue.class_of(kind),
-                is_empty(kind, self.exclusive),
-            )
-        _, number, empty = self._classes[id(kind)]
-        value = to_number(probability)
-        if not (isinstance(value, fmpq) and 0 <= value <= 1):
-            conditions.probability(value, lambda: "the probability")
-        if empty and value != 0:
-            raise ModelError(
-                f"nothing can be of the type {quoted(kind)}",
-                "it joins types that exclude each other",
-            )
-        return Entry(situation_of(situation), kind, value), number
+        self._extend(list(listed_rows(rows)), None, [])
 
     def _extend(
-        self, rows: Iterable[Any], places: list[Place] | None, errors: list[ExactError]
+        self, rows: list[Any], places: list[Place] | None, errors: list[ExactError]
     ) -> None:
-        entries, conditions = [], SideConditions()
-        changed: dict[Situation, dict[int, Number]] = {}
-        for position, row in enumerate(rows):
-            try:
-                entry, number = self._entry(row, conditions)
-            except ExactError as error:
-                errors.append(
-                    error.at(places[position]) if places else _naming(error, position, row)
-                )
-                if len(errors) >= _MOST_ERRORS and not places:
-                    break
-                continue
-            entries.append(entry)
-            judged = changed.get(entry.situation)
-            if judged is None:
-                judged = changed[entry.situation] = dict(
-                    self._counts.judged.get(entry.situation, {})
-                )
-            judged[number] = (
-                maximum([judged[number], entry.value]) if number in judged else entry.value
-            )
-        for situation, judged in changed.items() if self._rivals and not errors else ():
-            if error_found := self._overfull(situation, judged, conditions):
-                last = max(at for at, entry in enumerate(entries) if entry.situation == situation)
-                errors.append(
-                    error_found.at(places[last]) if places else _naming(error_found, last, None)
-                )
-                if len(errors) >= _MOST_ERRORS:
-                    break
-        raise_all(errors)
-        self._counts.update(changed)
-        self._entries += entries
-        self._conditions.include(conditions)
-        if self._mass is not None:
-            self._mass += total([entry.value for entry in entries])
-
-    def _overfull(
-        self, situation: Situation, judged: dict[int, Number], conditions: SideConditions
-    ) -> ExactError | None:
-        for gauges in self._rivals:
-            for gauge in gauges:
-                gauge.catch_up()
-            if not conditions.at_most(
-                mass := total([gauge.degree(judged) for gauge in gauges]), ONE
-            ):
-                names = ", ".join(str(gauge.type) for gauge in gauges)
-                message = f"the exclusive types {names} sum to {named(mass)} in {quoted(situation)}"
-                return ModelError(message, "lower them so that they sum to 1 at most")
-        return None
+        ledger = self._ledger
+        self._entries.extend(ledger.add(rows, places, errors))
+        ledger.size = len(self._entries)
 
     def read(self, type_: TermLike) -> Term:
         """For our own modules: a type in the history's spelling."""
-        return self._catalogue.respelt(self._catalogue.read(type_))
+        catalogue = self._ledger.catalogue
+        kind = catalogue.respelt(catalogue.read(type_))
+        if is_worded(type_) and not catalogue.has_negations:
+            refuse_negated_objects(Name("s"), kind)
+        return kind
 
     @depth_guarded
     def refuse_slips(self, types: list[Term]) -> None:
         """For our own modules: a type that was never seen counts as 0, which would hide a slip."""
         meant = {name for kind in types for name in constants(kind)}
-        for name, near in (slip for kind in types for slip in self._catalogue.slips(kind, meant)):
-            hint = f"did you mean {quoted(near)}? If not, add a row for it with probability 0"
-            raise UnknownNameError(f"the history has nothing about {quoted(name)}", hint)
+        for kind in types:
+            for name, near in self._ledger.catalogue.slips(kind, meant):
+                raise slip_error(name, near)
 
     @depth_guarded
     def weight(self, kind: Term) -> Number:
         """For our own modules: ‖T‖, counted when first needed and kept up to date from then on."""
-        return self._counts.of(kind)
+        return self._ledger.counts.of(kind)
 
     def count(self, type_: TermLike) -> sp.Expr:
         """‖T‖: the sum over the situations of the degree to which each is of the type."""
@@ -210,17 +154,19 @@ class History(Shown, Sequence[Proposition]):
     def about(self, type_: TermLike) -> list[Proposition]:
         """𝔍_T: the propositions whose type is a subtype of this one."""
         kind = self.read(type_)
-        fits = {recorded: subtype(recorded, kind) for recorded, _, _ in self._classes.values()}
+        recorded = self._ledger.classes.values()
+        fits = {other: subtype(other, kind) for other, _, _ in recorded}
         return [_proposition(entry) for entry in self._entries if fits[entry.type]]
 
     def _total(self, over: str) -> Number:
         if over not in _TOTALS:
             raise UnknownNameError(f"cannot total over {quoted(over)}", near_matches(over, _TOTALS))
+        ledger = self._ledger
         if over == "situations":
-            return fmpq(len(self._counts.judged))
-        if self._mass is None:
-            self._mass = total([entry.value for entry in self._entries])
-        return self._mass
+            return fmpq(len(ledger.counts.judged))
+        if ledger.mass is None:
+            ledger.mass = total([entry.value for entry in self._entries])
+        return ledger.mass
 
     def total(self, over: str = "situations") -> sp.Expr:
         """Σ(𝔍): the number of situations; or with "probabilities", their sum (footnote 17)."""
@@ -237,7 +183,7 @@ class History(Shown, Sequence[Proposition]):
             return self.prior(type_)
         condition = balanced(Meet, [self.read(part) for part in parts])
         both, whole = self.weight(Meet(self.read(type_), condition)), self.weight(condition)
-        if not self._conditions.at_most(both, whole):
+        if not self.side_conditions.at_most(both, whole):
             message = (
                 f"the judgements make {quoted(type_)} with "
                 f"{quoted(condition)} likelier than the latter alone"
@@ -255,6 +201,7 @@ class History(Shown, Sequence[Proposition]):
 
         `weights` has one number for each row, or is a function of a proposition.
         """
+        self._ledger.counts.refuse_misspelt_groups(None)
         shares = list(map(weights, self)) if callable(weights) else listed(weights, "weights")
         return derived_model(
             self._entries, self.exclusive, combine, None if weights is None else shares
@@ -263,15 +210,15 @@ class History(Shown, Sequence[Proposition]):
     @property
     def conditions(self) -> tuple[sp.Basic, ...]:
         """What the symbols must satisfy."""
-        return self._conditions.listed()
+        return self.side_conditions.listed()
 
     @property
     def side_conditions(self) -> SideConditions:
-        return self._conditions
+        return self._ledger.conditions
 
     def substitute(self, assignment: Assignment) -> History:
         values = substituted([entry.value for entry in self._entries], assignment)
-        return History(
+        return _grown(
             [(as_object(row[0]), row[1], value) for row, value in zip(self._entries, values)],
             self.exclusive,
         )
@@ -304,15 +251,16 @@ def ratio(top: Number, bottom: Number) -> Number:
     return ZERO if is_zero(bottom) else top / bottom
 
 
+def _row(entry: Entry) -> tuple[Term, Term, Number]:
+    return as_object(entry.situation), entry.type, entry.value
+
+
+def _grown(rows: list[Any], exclusive: Groups) -> History:
+    """A history as `extend` would have made it, for which its groups need not be recorded yet."""
+    history = History((), exclusive)
+    history.extend(rows)
+    return history
+
+
 def _proposition(entry: Entry) -> Proposition:
     return Proposition(as_object(entry.situation), entry.type, to_sympy(entry.value))
-
-
-def _naming(error: ExactError, position: int, row: object) -> ExactError:
-    shown = (
-        ""
-        if row is None
-        else f", {quoted(tuple(map(str, row)) if type(row) is tuple else row)[1:-1]}"
-    )
-    error.message = f"row {position + 1}{shown}: {error.message}"
-    return error

@@ -3,34 +3,44 @@
 from __future__ import annotations
 
 import functools
+import itertools
 import numbers
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from exact.errors import ExactError, ParseError, Place, quoted
 from exact.numbers.formula import ONE, Number, symbols_in
 from exact.numbers.numerals import read_number
 from exact.numbers.writing import number_text
-from exact.probability.models.reading import PARSER, claims, read_symbol, symbol_lines
-from exact.text import cleaned, statements
-from exact.ttr.notation.declarations import bare_signature
+from exact.probability.models.claims import PARSER, claims
+from exact.probability.models.reading import read_symbol, symbol_lines
+from exact.syntax import Node
+from exact.text import cleaned, statements, unquoted
+from exact.ttr.counting import condition_text
+from exact.ttr.notation.declarations import PAPER, bare_signature, declare
 from exact.ttr.notation.printing import name_text
 from exact.ttr.notation.reading import Reader
 from exact.ttr.operations import as_term
 from exact.ttr.reduction import normalise
-from exact.ttr.signature import Signature
-from exact.ttr.terms import Literal, Name, Record, Term
+from exact.ttr.signature import Role, Signature
+from exact.ttr.terms import BUILT_IN, PPTY, TYPE, Literal, Name, Path, PType, Record, Term
+from exact.ttr.traversal import constants, subterms
 
 Situation = str | Term  # a bare name, or a record
+Groups = Sequence[Sequence[Term]]
 _HINT = "a line looks like p(s1 : Apple) = 0.9, or exclusive Green, Red"
 _COLUMNS = (
     ("situation", "sit"),
     ("type", "sit_type", "sit-type"),
     ("probability", "prob", "p"),
 )
-# The usual line. Its type is parsed once, however often it comes.
-_ROW = re.compile(r" *[pP]\( *(?!(?i:not)\b)(\w+) *: *([^|=]+|\[[^|]+\])\) *= *(\S[^=]*)")
+# The usual lines, in which any word names a situation. A type is parsed once, however often.
+_WORD = r"(?!(?i:not)\b)\w+"
+_VALUE = r'(?=\S)(?:[^="]|"[^"]*")+'
+_GRADED = re.compile(rf" *[pP]r? *\( *({_WORD}) *:(.+)\) *= *({_VALUE})", re.DOTALL)
+_DECLARATION = re.compile(r" *(?i:symbol|quantifier) +[\w\"]")
+_CERTAIN = re.compile(rf" *({_WORD}(?: *, *\w+)*) *:(.+)", re.DOTALL)
 
 
 class Entry(NamedTuple):
@@ -46,7 +56,7 @@ def situation_of(value: object) -> Situation:
             value = normalise(as_term(value, Signature(), role="object"))
     if isinstance(value, Name):
         return value.text
-    if isinstance(value, Literal | numbers.Integral):
+    if isinstance(value, Literal | Path | numbers.Integral):
         return str(value)
     if isinstance(value, Record) or (isinstance(value, str) and value):
         return value
@@ -85,14 +95,58 @@ def triple(row: Any) -> tuple[Any, ...]:
     return row  # type: ignore[no-any-return]
 
 
-def history_lines(entries: list[Entry], exclusive: Iterable[Iterable[Term]]) -> Iterator[str]:
+def _types(entries: list[Entry], exclusive: Groups) -> dict[Term, None]:
+    return dict.fromkeys(itertools.chain((entry.type for entry in entries), *exclusive))
+
+
+def _signature_for(types: Iterable[Term]) -> Signature:
+    """The paper's quantifiers, and any others that these types bring along."""
+    signature = bare_signature()
+    for part in (part for kind in types for part in subterms(kind)):
+        if isinstance(part, PType) and part.condition is not None:
+            signature.quantifiers.setdefault(part.predicate, part.condition)
+            signature.arities[part.predicate] = PPTY, PPTY
+    return signature
+
+
+def require_readable(entries: list[Entry], exclusive: Groups) -> None:
+    """Refuse to save a term that would not be read back as itself."""
+    signature = _signature_for(types := _types(entries, exclusive))
+    records = {entry.situation: None for entry in entries if isinstance(entry.situation, Term)}
+    unusual = (record for record in records if record.depth > 1 or _has_built_in_name(record))
+    for term in itertools.chain(types, unusual):
+        try:
+            role: Role = "type" if term in types else "object"
+            is_same = normalise(as_term(str(term), signature, role=role)) == term
+        except ExactError:
+            is_same = False
+        if not is_same:
+            message = f"cannot save {quoted(term)}, as it would not load as itself"
+            raise ExactError(message, "give each quantifier and each type a name of its own")
+
+
+def _has_built_in_name(term: Term) -> bool:
+    return not constants(term).isdisjoint(BUILT_IN)
+
+
+def history_lines(entries: list[Entry], exclusive: Groups) -> Iterator[str]:
     yield from symbol_lines(symbols_in(*(entry.value for entry in entries)))
+    for name, condition in _signature_for(_types(entries, exclusive)).quantifiers.items():
+        if name not in PAPER.quantifiers:
+            yield f"quantifier {name_text(name)} : {condition_text(condition)}"
     for group in exclusive:
         yield f"exclusive {', '.join(map(str, group))}"
     text = functools.cache(str)
     for situation, kind, value in entries:
         subject = name_text(situation) if isinstance(situation, str) else situation
         yield f"p({subject} : {text(kind)}) = {number_text(value)}"
+
+
+def _subject(node: Node, reader: Reader, read: Term | None = None) -> Term:
+    """A name is the situation's own, even one such as Rec that is short for a type."""
+    if node.data == "name" and len(node.children) == 1:
+        return Name(unquoted(str(node.children[0])))
+    return read or reader.read(node, "object")
 
 
 class HistoryText:
@@ -106,8 +160,9 @@ class HistoryText:
         self._symbols: dict[str, Any] = {}
         self._types: dict[str, Term] = {}
         self._numbers: dict[str, Number] = {}
+        self._signature = bare_signature()
         places = list(statements(text, file, continued="[,"))
-        for place in sorted(places, key=lambda place: place.text.lstrip()[:7].lower() != "symbol "):
+        for place in sorted(places, key=lambda place: not _DECLARATION.match(place.text)):
             try:
                 self._read(place)
             except ExactError as error:
@@ -122,16 +177,29 @@ class HistoryText:
         self.rows.append((subject, kind, self._numbers[text]))
         self.places.append(place)
 
+    def _read_usual(self, match: re.Match[str], place: Place) -> None:
+        if (kind := self._types.get(match[2])) is None:
+            inner = place.moved(match.start(2))
+            node = PARSER.parse(inner, "term", _HINT, match.end(2))
+            kind = self._types[match[2]] = Reader(inner, self._signature).checked(node, TYPE)
+        for name in match[1].split(","):
+            self._add(name, kind, place, match.start(3) if match.re is _GRADED else None)
+
     def _read(self, place: Place) -> None:
-        match = _ROW.fullmatch(place.text)
-        if match and match[2] in self._types:
-            self._add(match[1], self._types[match[2]], place, match.start(3))
-            return
-        node, reader = PARSER.parse(place, "line", _HINT), Reader(place, bare_signature())
+        if match := _GRADED.fullmatch(place.text) or _CERTAIN.fullmatch(place.text):
+            try:
+                self._read_usual(match, place)
+                return
+            except ParseError:  # the grammar can say more, unless it would stop at the name
+                if match[1][0].isdigit():
+                    raise
+        node, reader = PARSER.parse(place, "line", _HINT), Reader(place, self._signature)
         match node.data, node.children:
             case "symbol", parts:
                 symbol = read_symbol(*parts)
                 self._symbols[symbol.name] = symbol
+            case "quantifier", _:
+                declare(node, place, self._signature)
             case "exclusive", (members,):
                 listed = claims(members, reader, True)
                 if any(member.object is not None for member in listed):
@@ -139,13 +207,12 @@ class HistoryText:
                 self.groups.append([member.type for member in listed])
             case "certain", (*subjects, kind):
                 for subject in subjects:
-                    self._add(reader.read(subject, "object"), reader.checked(kind), place, None)
+                    self._add(_subject(subject, reader), reader.checked(kind), place, None)
             case "probability", (query, value):
                 (subject, kind, holds), *more = claims(query.children[0], reader, True)
                 if more or query.children[1] or subject is None or not holds:
                     raise ParseError("a history records one plain judgement to a line", _HINT)
-                self._add(subject, kind, place, value.start_pos)
-                if match:
-                    self._types[match[2]] = kind
+                written = query.children[0].children[0].children[0]
+                self._add(_subject(written, reader, subject), kind, place, value.start_pos)
             case _:
                 raise ParseError("this line does not belong in a history", _HINT)

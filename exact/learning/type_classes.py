@@ -6,12 +6,15 @@ import difflib
 import string
 from collections.abc import Iterator
 
-from exact.errors import ModelError, quoted
+from exact.errors import ModelError, UnknownNameError, quoted
+from exact.probability.models.vocabulary import twin_key
+from exact.spelling import folded
 from exact.ttr.notation.declarations import bare_signature
 from exact.ttr.operations import as_term
+from exact.ttr.properties import spelt_out
 from exact.ttr.reduction import normalise
 from exact.ttr.subtyping import equivalent
-from exact.ttr.terms import TYPE, Complement, Join, Name, PType, RecordType, Singleton, Term
+from exact.ttr.terms import TYPE, Arrow, Complement, Join, Name, PType, RecordType, Singleton, Term
 from exact.ttr.traversal import constants, replaced, subterms
 
 
@@ -19,6 +22,18 @@ def features(kind: Term) -> frozenset[str]:
     """Types with no feature in common have no bearing on each other."""
     has_record = any(isinstance(part, RecordType) for part in subterms(kind))
     return frozenset(constants(kind) | ({"[]"} if has_record else set()))
+
+
+def slip_error(name: str, near: str, where: str = "") -> UnknownNameError:
+    hint = f"did you mean {quoted(near)}? If not, add a row for it with probability 0"
+    return UnknownNameError(f"the history has nothing about {quoted(name)}{where}", hint)
+
+
+def _is_typo(first: str, second: str) -> bool:
+    """One letter changed, or two swapped, which in a short name leaves too little to match."""
+    changed = [pair for pair in zip(first, second) if pair[0] != pair[1]]
+    is_swap = len(changed) == 2 and changed[0] == changed[1][::-1]
+    return len(first) == len(second) > 2 and (len(changed) == 1 or is_swap)
 
 
 class Catalogue:
@@ -32,21 +47,33 @@ class Catalogue:
         self._classes: dict[Term, int] = {}
         self._by_features: dict[frozenset[str], list[int]] = {}
         self._irregular: list[int] = []
-        self._spellings: dict[tuple[str, str], str] = {}
+        self._spellings: dict[tuple[str, str], list[str]] = {}
+        self._names_learnt = 0
+        self.has_negations = False
+
+    def extent(self) -> tuple[int, int]:
+        """It grows whenever the catalogue learns something."""
+        return len(self._classes), self._names_learnt
 
     def read(self, value: object) -> Term:
         if not isinstance(value, str | Term) or value not in self._read:
-            kind = normalise(as_term(value, self._signature, TYPE))
-            self._read[value] = kind
+            spelt = spelt_out(value, self._signature) if isinstance(value, Term) else value
+            self._read[value] = normalise(as_term(spelt, self._signature, TYPE))
         return self._read[value]
 
     def respelt(self, kind: Term, learn: bool = False) -> Term:
         """A type with its names in the letter case that the history first used for them."""
 
         def usual(role: str, name: str) -> str:
-            if learn and len(name) > 1:
-                self._spellings.setdefault((role, name.casefold()), name)
-            return self._spellings.get((role, name.casefold()), name)
+            known = self._spellings.get(key := (role, folded(name)), [])
+            if not learn or name in known:
+                return known[0] if len(known) == 1 else name
+            for twin in (other for other in known if twin_key(other) == twin_key(name)):
+                return twin
+            if len(name) > 1:
+                self._spellings[key] = [*known, name]
+                self._names_learnt += 1
+            return name
 
         def spell(part: Term, depth: int) -> Term | None:
             if isinstance(part, PType):
@@ -59,12 +86,17 @@ class Catalogue:
 
         return replaced(kind, spell)
 
-    def slips(self, kind: Term, meant: set[str]) -> Iterator[tuple[str, str]]:
+    def slips(self, kind: Term, meant: set[str], typos: bool = False) -> Iterator[tuple[str, str]]:
         """Each name in a type that was never recorded, with a recorded one that it nearly is."""
-        for name in constants(kind) - self.by_feature.keys():
-            for near in difflib.get_close_matches(name, self.by_feature.keys() - meant, 1, 0.8):
-                if name.rstrip(string.digits) != near.rstrip(string.digits):
-                    yield name, near
+        for name in sorted(constants(kind) - self.by_feature.keys()):
+            others = {folded(other): other for other in self.by_feature if other not in meant}
+            close = difflib.get_close_matches(own := folded(name), others, 1, 0.8)
+            for near in close or [other for other in others if typos and _is_typo(own, other)]:
+                is_numbered = own != near and own.rstrip(string.digits) == near.rstrip(
+                    string.digits
+                )
+                if not is_numbered and (own != near or len(own) > 1):
+                    yield name, others[near]
 
     def class_of(self, kind: Term) -> int:
         if kind not in self._classes:
@@ -75,6 +107,7 @@ class Catalogue:
             if (usual := self.respelt(kind, learn=True)) != kind:
                 message = f"{quoted(kind)} differs from {quoted(usual)} only in letter case"
                 raise ModelError(message, "spell them alike")
+            self.has_negations |= any(isinstance(part, Arrow) for part in subterms(kind))
             self._classes[kind] = self._classify(kind)
         return self._classes[kind]
 

@@ -16,7 +16,7 @@ from exact.numbers.formula import Number
 from exact.numbers.signs import is_zero
 from exact.probability.clauses import Grounder
 from exact.probability.inference.weighing import Weigher
-from exact.probability.judgements import Judgement
+from exact.probability.judgements import Claim, judgements_in
 from exact.probability.models.statements import lines_of
 from exact.probability.queries import Question
 from exact.probability.validation import DEFAULT_THRESHOLD, Assembly, as_fraction
@@ -55,9 +55,10 @@ class Work:
             raise self._impossible(question.given)
         return self.weigher.joint([asked, given]) / whole
 
-    def _impossible(self, given: list[Judgement]) -> UndefinedError:
-        names = {name for judgement in given for name in constants(judgement.type)} - {"Ind"}
-        subjects = {judgement.object for judgement in given}
+    def _impossible(self, given: list[Claim]) -> UndefinedError:
+        parts = list(judgements_in(given))
+        names = {name for judgement in parts for name in constants(judgement.type)} - {"Ind"}
+        subjects = {judgement.object for judgement in parts}
         rows = [
             row
             for row in self._model.rows
@@ -72,7 +73,7 @@ class Work:
 def answer(model: Assembly, question: Question, any_of: bool = False) -> Number:
     free = [name for name, value in model.thresholds.items() if not isinstance(value, fmpq)]
     parts = (
-        [part for side in question for judgement in side for part in subterms(judgement.type)]
+        [part for side in question for one in judgements_in(side) for part in subterms(one.type)]
         if free
         else []
     )

@@ -12,7 +12,7 @@ from fractions import Fraction
 from exact.budget import Meter
 from exact.errors import ModelError, quoted
 from exact.probability.events.circuit import FALSE, TRUE, Circuit, Event
-from exact.probability.judgements import Judgement, Key
+from exact.probability.judgements import Claim, Compound, Key
 from exact.probability.models.network import Head, Network, head_of
 from exact.probability.witnesses.candidates import (
     NOTHING,
@@ -63,10 +63,15 @@ class Grounder:
         self._plans: dict[int, tuple[Term, Plan]] = {}
         self._members: dict[int, tuple[Term, dict[Term, tuple[Record, Event]]]] = {}
 
-    def event(self, judgement: Judgement) -> Event:
-        subject, kind, holds = judgement
-        event = self.has_witness(kind) if subject is None else self.judged(subject, kind)
-        return event if holds else -event
+    def event(self, claim: Claim) -> Event:
+        if isinstance(claim, Compound):
+            join = self.circuit.any_of if claim.is_join else self.circuit.all_of
+            event = join(map(self.event, claim.parts))
+        elif claim.object is None:
+            event = self.has_witness(claim.type)
+        else:
+            event = self.judged(claim.object, claim.type)
+        return event if claim.holds else -event
 
     def listed(self, key: Key) -> Event:
         """The event of a judgement of a basic type or ptype. One that is not listed fails."""

@@ -17,15 +17,15 @@ from exact.numbers.formula import ONE, ZERO, Number, key_of, symbols_in
 from exact.numbers.signs import is_zero
 from exact.numbers.substitution import Assignment, substituted
 from exact.numbers.writing import require_writable
-from exact.probability import queries
+from exact.probability import queries, slips
 from exact.probability.answering import Work, answer
 from exact.probability.events.circuit import FALSE, TRUE, Event
-from exact.probability.judgements import Judgement
+from exact.probability.judgements import Claim, Judgement, judgements_in
 from exact.probability.models.reading import ModelReader
 from exact.probability.models.revision import revise
 from exact.probability.models.statements import Contents, Row, heading
-from exact.probability.models.vocabulary import Vocabulary
-from exact.probability.models.writing import model_lines
+from exact.probability.models.vocabulary import SITUATION, Vocabulary
+from exact.probability.models.writing import may_be_misread, model_lines
 from exact.probability.validation import DEFAULT_THRESHOLD, Assembly
 from exact.shown import Shown
 from exact.tables.distribution import Distribution
@@ -130,9 +130,7 @@ class Model(Shown):
         self, query: object, given: object = None, signature: Signature | None = None
     ) -> queries.Question:
         """For our own modules: a query, read and checked."""
-        return queries.question(
-            query, given, signature or self.signature, self._vocabulary.definitions
-        )
+        return queries.question(query, given, signature or self.signature, self._vocabulary)
 
     @property
     def signature(self) -> Signature:
@@ -166,18 +164,33 @@ class Model(Shown):
             )
         return bool(value)
 
+    @depth_guarded
     def why_zero(self, query: object) -> str | None:
         """If an object is of the wrong kind for its type, say so and suggest another query."""
-        for judgement in self.question(query).asked:
-            note = queries.wrong_kind(judgement, self.signature)
-            if note and self.weight(queries.Question([judgement], [])) == 0:
-                return note
-        return None
+        try:
+            asked = self.question(query).asked
+        except slips.NotAFunctionError as error:
+            return f"{error.message}: {error.hint}."
+        notes = (
+            note for claim in asked for note in self.notes(claim) if self._is_impossible(claim)
+        )
+        return next(notes, None)
+
+    def notes(self, claim: Claim) -> Iterator[str]:
+        """For our own modules: why parts of a claim cannot hold, whatever the probabilities."""
+        for subject, kind, _ in judgements_in([claim]):
+            for part in slips.meets_in(kind) if subject is None else [kind]:
+                note = slips.wrong_kind(Judgement(subject, part), self.signature)
+                if note and self._is_impossible(Judgement(subject, part)):
+                    yield note
+
+    def _is_impossible(self, claim: Claim) -> bool:
+        return bool(self.weight(queries.Question([claim], [])) == 0)
 
     @depth_guarded
     def witnesses(self, type_: Term | str) -> dict[Term, sp.Expr]:
         """Each possible witness with its probability; of records, the named and the smallest."""
-        (judgement,) = self.question(Judgement(None, type_)).asked
+        (judgement,) = judgements_in(self.question(Judgement(None, type_)).asked)
         work = self.work()
         weights = {
             subject: work.weigher.weight(work.grounder.judged(subject, judgement.type))
@@ -255,7 +268,19 @@ class Model(Shown):
         """Write the model to a file. A failure leaves any old file whole."""
         values = [row.value for row in self._contents.rows]
         require_writable([*values, *self._assembly.thresholds.values()])
-        write_file(path, str(self))
+        text = str(self)
+        if may_be_misread(self._contents) and not self._opens_from(text):
+            raise ExactError(
+                "cannot save this model, as it would not load as itself",
+                "declare each quantifier in it, and give no object the name of a type that it uses",
+            )
+        write_file(path, text)
+
+    def _opens_from(self, text: str) -> bool:
+        try:
+            return Model.parse(text) == self
+        except ExactError:
+            return False
 
     @cached_property
     def _identity(self) -> tuple[object, ...]:
@@ -270,6 +295,7 @@ class Model(Shown):
             },
             self._vocabulary.definitions,
             set(contents.subsective) - {"green"},
+            {name for name, types in self.signature.names.items() if types == [SITUATION]},
             (self.signature.arities, declared.quantifiers, self._assembly.network.types),
         )
 

@@ -1,74 +1,76 @@
-"""Reading a question, and making sure that a slip in it cannot become a silent 0."""
+"""Reading a question, in any of the forms that it may take."""
 
 from __future__ import annotations
 
 import itertools
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from exact.errors import ExactError, Place, quoted
-from exact.probability.judgements import Judgement, Proposition
-from exact.probability.models.reading import PARSER, claims
-from exact.probability.models.vocabulary import Definitions, defined
+from exact.errors import ExactError, Place
+from exact.probability import slips
+from exact.probability.judgements import Claim, Compound, Judgement, Proposition
+from exact.probability.models.claims import PARSER, read_claims, says_not
+from exact.probability.models.vocabulary import Vocabulary, defined
 from exact.text import cleaned
-from exact.ttr.checking import Checker, unknown
-from exact.ttr.notation.reading import Reader
+from exact.ttr.checking import Checker
 from exact.ttr.operations import as_term
 from exact.ttr.properties import spelt_out
 from exact.ttr.signature import Role, Signature
-from exact.ttr.subtyping import conjuncts, facts_in, requirements
-from exact.ttr.terms import (
-    BOTTOM,
-    TYPE,
-    Arrow,
-    Complement,
-    Graph,
-    Lambda,
-    Listing,
-    ListType,
-    Meet,
-    Name,
-    Path,
-    PType,
-    Record,
-    RecordType,
-    Term,
-)
+from exact.ttr.terms import BUILT_IN, TYPE, Literal, Name, PType, Term
+from exact.ttr.traversal import replaced
 
 _HINT = (
     "a query looks like s1 : smile(kim), or a : A | b : B, c : C; for English, "
     "pass meaning('...') and given=, or --given in a command"
 )
 _WRAPPED = re.compile(r"\s*[pP]r?\s*\((.*[:|(].*|\s*[A-Z¬\[].*)\)\s*", re.DOTALL)
+OnNot = Callable[[Judgement], None]
 
 
 class Question(NamedTuple):
-    asked: list[Judgement]
-    given: list[Judgement]
+    asked: list[Claim]
+    given: list[Claim]
 
     def __str__(self) -> str:
         sides = (", ".join(map(str, side)) for side in self if side)
         return f"p({' | '.join(sides)})"
 
 
-def parsed_claims(text: str, signature: Signature, check: bool) -> Question:
+def _parsed(text: str, signature: Signature, check: bool, on_not: OnNot) -> Question:
     place, end = Place(cleaned(text)), None
     wrapped = _WRAPPED.fullmatch(place.text)
     if wrapped and not {"p", "P"} & signature.arities.keys() and _is_balanced(wrapped[1]):
         place, end = place.moved(wrapped.start(1)), wrapped.end(1)
-    node, reader = PARSER.parse(place, "query", _HINT, end), Reader(place, signature)
-    return Question(*(claims(side, reader, check) for side in node.children))
+    return Question(*read_claims(place, end, signature, check, _HINT, on_not))
 
 
 def _is_balanced(text: str) -> bool:
     return all(depth >= 0 for depth in itertools.accumulate((c == "(") - (c == ")") for c in text))
 
 
-def unpacked(query: object, signature: Signature, check: bool) -> Question:
+def _in_own_words(term: Term, signature: Signature, role: Role) -> Term:
+    """A term from elsewhere, with a model's own spellings and abbreviations."""
+
+    def spell(part: Term, depth: int) -> Term | None:
+        if not isinstance(part, Name):
+            return part if isinstance(part, PType) else None
+        other: Role = "object" if role == "type" else "type"
+        return Name(signature.spelling(signature.spelling(part.text, role), other))
+
+    term = replaced(spelt_out(term, signature), spell)
+    own = {name: kind for name, kind in signature.abbreviations.items() if name not in BUILT_IN}
+    return defined(term, own) if own and role == "type" else term
+
+
+def unpacked(
+    query: object, signature: Signature, check: bool, on_not: OnNot = lambda judgement: None
+) -> Question:
     """The judgements in text, a type, a pair (object, type), a proposition, or a list of those."""
     if isinstance(query, str):
-        return parsed_claims(query, signature, check)
+        return _parsed(query, signature, check, on_not)
+    if isinstance(query, Compound):
+        return Question([query], [])
     if isinstance(query, Proposition):
         query = Judgement(query.sit, query.sit_type)
     elif isinstance(query, Term):
@@ -79,18 +81,28 @@ def unpacked(query: object, signature: Signature, check: bool) -> Question:
 
         def read(value: object, expected: Term | None, role: Role) -> Term:
             if isinstance(value, Term):
-                value = spelt_out(value, signature)
+                value = _in_own_words(value, signature, role)
             return as_term(value, signature, expected, role)
 
         subject = None if query.object is None else read(query.object, None, "object")
-        return Question([Judgement(subject, read(query.type, TYPE, "type"), query.holds)], [])
+        judgement = Judgement(subject, read(query.type, TYPE, "type"), query.holds)
+        if subject is not None and is_worded(query.type):
+            on_not(judgement)
+        return Question([judgement], [])
     if not isinstance(query, Iterable):
         hint = "pass a judgement, a type or a list of them; a reading has a .type"
         raise ExactError(f"cannot ask about a {type(query).__name__}", hint)
-    parts = [unpacked(part, signature, check) for part in query]
+    parts = [unpacked(part, signature, check, on_not) for part in query]
     return Question(
         [j for part in parts for j in part.asked], [j for part in parts for j in part.given]
     )
+
+
+def is_worded(kind: object) -> bool:
+    """Whether a type that has been read was given as text with a `not` in it."""
+    if not isinstance(kind, str) or not ("not" in kind.lower() or "~" in kind):
+        return False
+    return says_not(PARSER.parse(Place(cleaned(kind)), "term", _HINT))
 
 
 def _is_judgement(part: object) -> bool:
@@ -101,81 +113,29 @@ def _is_judgement(part: object) -> bool:
 
 
 def question(
-    query: object, given: object, signature: Signature, definitions: Definitions
+    query: object, given: object, signature: Signature, vocabulary: Vocabulary
 ) -> Question:
-    asked, conditions = unpacked(query, signature, True)
-    if given is not None:
-        extra = unpacked(given, signature, True)
-        conditions = [*conditions, *extra.asked, *extra.given]
-
-    def resolved(judgement: Judgement) -> Judgement:
-        subject, kind, holds = judgement
-        new_kind = defined(kind, definitions)
-        if new_kind is not kind:
+    def resolved(claim: Claim) -> Claim:
+        if isinstance(claim, Compound):
+            return claim._replace(parts=tuple(map(resolved, claim.parts)))
+        subject, kind, holds = claim
+        if (new_kind := defined(kind, vocabulary.definitions)) is not kind:
             Checker(signature).require(new_kind, TYPE)
+        if isinstance(subject, Literal) and not vocabulary.is_number(subject, signature):
+            subject = Name(str(subject))  # a history's situations may be numbered
         if subject is not None:
-            subject = Checker(signature).require(defined(subject, definitions))
-            _require_known_objects(subject, new_kind, signature)
-        return Judgement(subject, new_kind, holds)
+            subject = Checker(signature).require(defined(subject, vocabulary.definitions))
+        judgement = Judgement(subject, new_kind, holds)
+        slips.refuse_unknown_names(judgement, signature, vocabulary)
+        slips.refuse_hiding_labels(new_kind, signature)
+        return judgement
 
+    def on_not(judgement: Judgement) -> None:
+        subject, kind, _ = resolved(judgement)
+        slips.refuse_negated_objects(subject, kind)  # type: ignore[arg-type]
+
+    asked, conditions = unpacked(query, signature, True, on_not)
+    if given is not None:
+        extra = unpacked(given, signature, True, on_not)
+        conditions = [*conditions, *extra.asked, *extra.given]
     return Question(list(map(resolved, asked)), list(map(resolved, conditions)))
-
-
-def _require_known_objects(subject: Term, kind: Term, signature: Signature) -> None:
-    """Only a situation may be unknown: §3.2 gives it probability 0 for every listed ptype."""
-    for judged, wanted in facts_in(requirements(subject, kind)):
-        if isinstance(wanted, Complement):
-            _require_known_objects(judged, wanted.type, signature)
-        elif not isinstance(wanted, PType):
-            parts = judged.parts if isinstance(judged, Graph | Listing | Path) else [judged]
-            for name in (part.text for part in parts if isinstance(part, Name)):
-                if name not in signature.names and name not in (*signature.abbreviations, "⊥"):
-                    raise unknown(name, "object", signature)
-
-
-def wrong_kind(judgement: Judgement, signature: Signature) -> str | None:
-    """Why a judgement cannot hold whatever the probabilities, with the query that was meant."""
-    subject, kind, _ = judgement
-    if isinstance(kind, Meet):
-        sides = conjuncts(kind)
-        if subject is None:
-            return (
-                "A meet needs one witness for all its sides. For each to have its own, "
-                f"ask for {', '.join(map(str, sides))}."
-            )
-        notes = (wrong_kind(Judgement(subject, side), signature) for side in sides)
-        return next(filter(None, notes), None)
-    if subject is None:
-        return None
-    name, whole = (
-        quoted(subject),
-        f"For the probability that it has a witness, ask for {kind} alone.",
-    )
-    if isinstance(kind, RecordType) and not isinstance(subject, Record):
-        fields = ", ".join(
-            f"{label} = {subject if len(kind.fields) == 1 else '...'}" for label, _ in kind.fields
-        )
-        return (
-            f"{name} is not a record, so it is of no record type. "
-            f"Did you mean [{fields}] : {kind}? {whole}"
-        )
-    if isinstance(kind, RecordType) and isinstance(subject, Record):
-        missing = [label for label, _ in kind.fields if label not in dict(subject.fields)]
-        return f"{name} has no field {quoted(missing[0])}. {whole}" if missing else None
-    if isinstance(kind, Arrow) and not isinstance(subject, Graph | Lambda):
-        if kind.codomain == BOTTOM:
-            denial = Judgement(subject, kind.domain, False)
-            return (
-                f"A witness of a negation is a function, and {name} is not one. "
-                f"Did you mean {denial}? {whole}"
-            )
-        return f"{name} is not a function, which is written {{a ↦ b}} or with λ. {whole}"
-    if isinstance(kind, ListType) and not isinstance(subject, Listing):
-        return f"{name} is not a list, which is written ⟨a, b⟩."
-    if (
-        isinstance(subject, Name)
-        and subject.text not in signature.names
-        and isinstance(kind, PType)
-    ):
-        return None if kind.condition else f"{name} is in no judgement of the model. {whole}"
-    return None

@@ -28,10 +28,10 @@ from exact.probability.models.statements import (
     heading,
     lines_of,
 )
-from exact.probability.models.vocabulary import Vocabulary
+from exact.probability.models.vocabulary import SITUATION, Vocabulary, spelt_like
 from exact.ttr.counting import comparisons
 from exact.ttr.properties import said_of
-from exact.ttr.terms import PPTY, TYPE, Graph, Listing, PType, Record, Term
+from exact.ttr.terms import PPTY, TYPE, Graph, Listing, Name, PType, Record, Term
 
 DEFAULT_THRESHOLD = fmpq(1, 2)
 
@@ -125,13 +125,7 @@ class Assembly:
                 self._errors.append(UnknownNameError(message, hint, item.place))
         self._groups: dict[Key, Group] = {}
         for group in [] if self._errors else self._vocabulary.groups:
-            for key in group.keys:
-                if set((first := self._groups.setdefault(key, group)).keys) != set(group.keys):
-                    message = (
-                        f"{quoted(heading(key))} is in two exclusive groups{lines_of(first, group)}"
-                    )
-                    hint = "make them one group, or say with tables what excludes what"
-                    self._errors.append(ModelError(message, hint, group.place))
+            self._enter_group(group)
         for key, table in tables.items():
             if not (self._groups and key in self._groups):
                 network.add(Variable([table]))
@@ -143,20 +137,35 @@ class Assembly:
         network.objects.update(
             {part: None for part in compound if isinstance(part, Record | Graph | Listing)}
         )
+        network.objects.update(
+            {Name(name): None for name, types in signature.names.items() if types == [SITUATION]}
+        )
         network.types = {name for name, types in signature.names.items() if types[0] == TYPE}
         network.types |= {"⊥", *signature.abbreviations}
 
+    def _enter_group(self, group: Group) -> None:
+        """A group may be stated again, but may not overlap another."""
+        earlier = {id(old): (key, old) for key in group.keys if (old := self._groups.get(key))}
+        for key, first in earlier.values():
+            if set(first.keys) != set(group.keys):
+                lines = lines_of(first, group)
+                message = f"{quoted(heading(key))} is in two exclusive groups{lines}"
+                hint = "make them one group, or say with tables what excludes what"
+                self._errors.append(ModelError(message, hint, group.place))
+        for key in group.keys:
+            self._groups.setdefault(key, group)
+
     def _entailments(self, contents: Contents) -> None:
-        arities = self._vocabulary.signature.arities
-        wanted = {name.casefold() for name in ("green", *contents.subsective)}
-        adjectives = [name for name, arity in arities.items() if arity[1:] == (PPTY,)]
-        subsective = {
+        signature = self._vocabulary.signature
+        adjectives = [
             name
-            for name in adjectives
-            if name.casefold() in wanted and name not in self._vocabulary.signature.quantifiers
-        }
+            for name, arity in signature.arities.items()
+            if arity[1:] == (PPTY,) and name not in signature.quantifiers
+        ]
+        subsective = set(spelt_like("green", adjectives))
         for name, place in contents.subsective.items():
-            if name.casefold() not in map(str.casefold, subsective):
+            subsective.update(meant := spelt_like(name, adjectives))
+            if not meant:
                 message = f"{quoted(name)} is not an adjective of this model"
                 self._errors.append(
                     ModelError(message, f"declare it: predicate {name}(Ind, Ppty)", place)

@@ -33,8 +33,8 @@ def test_random_types_in_random_dependent_models(seed):
             draw.choice(oracle.OBJECTS),
         )
         first, second, name = (
-            oracle.notation(kind),
-            oracle.notation(other),
+            oracle.notation(kind).replace("not ", "¬"),
+            oracle.notation(other).replace("not ", "¬"),
             oracle.object_notation(thing),
         )
         exists, judged = model.p(first), model.p(f"{name} : {first}")

@@ -4,25 +4,24 @@ from __future__ import annotations
 
 import functools
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import sympy as sp
-from sympy.core.assumptions import _assume_defined as ASSUMPTIONS
 
 from exact.errors import ExactError, ModelError, ParseError, Place, near_matches, quoted
 from exact.numbers.formula import ONE, ZERO, Number
 from exact.numbers.numerals import read_number
-from exact.probability.judgements import Judgement, Key
+from exact.probability.judgements import Claim, Compound, Judgement, Key
+from exact.probability.models.claims import PARSER, claim, claims, read_claims
 from exact.probability.models.statements import Contents, Group, Row
-from exact.syntax import Node, Parser
+from exact.syntax import Node
 from exact.text import statements, unquoted
 from exact.ttr.notation import declarations
 from exact.ttr.notation.printing import name_text
 from exact.ttr.notation.reading import Reader
 from exact.ttr.terms import IND, TYPE, Name, PType, Term
 
-PARSER = Parser("notation.lark", "declaration.lark", "model.lark", start=["line", "query"])
 LINE_HINT = "a line looks like kim : Ind, or s0 : boy(kim), or p(s1 : smile(kim)) = 0.7"
 
 # Most lines of a large model have these two shapes, and Lark takes ten times as long over them.
@@ -31,24 +30,10 @@ _NAMES = rf"{_NAME}(?: *, *{_NAME})*"
 _SIMPLE = rf"(?P<objects>{_NAMES}) *: *(?P<head>{_NAME})(?:\( *(?P<arguments>{_NAMES}) *\))?"
 _CERTAIN = re.compile(rf" *{_SIMPLE}", re.ASCII)
 _GRADED = re.compile(rf" *[pP]\( *{_SIMPLE} *\) *= *(?P<value>\S.*)", re.ASCII)
+_ROW = re.compile(r" *[pP]r? *\((.*)\) *= *(\S.*)", re.DOTALL)
 _SPECIAL = re.compile(r"(?:(?i:not|and|or|ind)|Bot|BOT|List)\Z|Ind_|.*_\Z")
-
-
-def claim(node: Node, reader: Reader, check: bool = False) -> Judgement:
-    """A judgement, or a type alone. A `not` before the object denies the whole judgement."""
-    subject, kind = node.children
-    if kind is None:
-        return Judgement(None, reader.checked(subject, TYPE) if check else reader.read(subject))
-    holds = True
-    while subject.data == "negation":
-        holds, subject = not holds, subject.children[1]
-    if check:
-        return Judgement(reader.checked(subject, None, "object"), reader.checked(kind, TYPE), holds)
-    return Judgement(reader.read(subject, "object"), reader.read(kind), holds)
-
-
-def claims(node: Node | None, reader: Reader, check: bool = False) -> list[Judgement]:
-    return [claim(child, reader, check) for child in node.children] if node else []
+# Of all that sympy can assume, being zero settles all but two.
+_ASSUMPTIONS = {*sp.Symbol("x", zero=True).assumptions0, "polar", "antihermitian"}
 
 
 def key_of(judgement: Judgement) -> Key:
@@ -60,17 +45,29 @@ def key_of(judgement: Judgement) -> Key:
     return judgement.object, judgement.type
 
 
-def row_of(
-    heads: list[Judgement], given: list[Judgement], value: Number, place: Place | None
-) -> Row:
-    if len(heads) != 1:
+def _conjuncts(listed: Iterable[Claim]) -> Iterator[Judgement]:
+    for part in listed:
+        if isinstance(part, Judgement):
+            yield part
+        elif part.holds and not part.is_join:
+            yield from _conjuncts(part.parts)
+        else:
+            message = f"a row cannot be conditioned on {quoted(part)}"
+            raise ModelError(message, "give a row for each case, with commas between its parts")
+
+
+def row_of(heads: list[Claim], given: list[Claim], value: Number, place: Place | None) -> Row:
+    if len(heads) != 1 or isinstance(heads[0], Compound):
         hint = "give a table: p(a : A), then p(b : B | a : A) and p(b : B | not a : A)"
         raise ModelError("a line gives the probability of one judgement", hint)
-    conditions = tuple((key_of(condition), condition.holds) for condition in given)
+    conditions = tuple((key_of(condition), condition.holds) for condition in _conjuncts(given))
     return Row(key_of(heads[0]), conditions, value if heads[0].holds else 1 - value, place)
 
 
-def group_of(members: list[Judgement], place: Place | None) -> Group:
+def group_of(listed: list[Claim], place: Place | None) -> Group:
+    members = [member for member in listed if isinstance(member, Judgement)]
+    if len(members) < len(listed):
+        raise ModelError("an exclusive group lists single judgements", "put commas between them")
     if not all(member.holds for member in members):
         raise ModelError("an exclusive group cannot hold a denial", "remove the 'not'")
     if len(keys := tuple(dict.fromkeys(map(key_of, members)))) < 2:
@@ -82,8 +79,8 @@ def read_symbol(name: str, *assumptions: Node) -> sp.Symbol:
     facts = {}
     for node in assumptions:
         denied, word = node.children
-        if str(word).lower() not in ASSUMPTIONS:
-            raise ParseError(f"unknown assumption {quoted(word)}", near_matches(word, ASSUMPTIONS))
+        if str(word).lower() not in _ASSUMPTIONS:
+            raise ParseError(f"unknown assumption {quoted(word)}", near_matches(word, _ASSUMPTIONS))
         facts[str(word).lower()] = denied is None
     try:
         return sp.Symbol(unquoted(name), **facts)
@@ -106,14 +103,16 @@ class ModelReader:
         for place in statements(text, file, continued="[,"):
             try:
                 node = _GRADED.fullmatch(place.text) or _CERTAIN.fullmatch(place.text)
-                node = node or PARSER.parse(place, "line", LINE_HINT)
+                node = node or _parsed(place)
                 if not self._declaration(node, place):
                     parsed.append((place, node))
             except ExactError as error:
                 self.errors.append(error.at(place))
         for place, node in parsed:
             try:
-                if not (isinstance(node, re.Match) and self._simple(node, place)):
+                if isinstance(node, re.Match) and node.re is _ROW:
+                    self._joined_row(node, place)
+                elif not (isinstance(node, re.Match) and self._simple(node, place)):
                     if isinstance(node, re.Match):
                         node = PARSER.parse(place, "line", LINE_HINT)
                     reader = Reader(place, self.contents.declared)
@@ -129,7 +128,11 @@ class ModelReader:
         elif kind == "symbol":
             symbol = read_symbol(*node.children)
             self._symbols[symbol.name] = symbol
-        return kind in declarations.KINDS or kind == "symbol"
+        elif kind == "situations":
+            for name in map(unquoted, node.children):
+                self.contents.reserve(name)
+                self.contents.situations[name] = place
+        return kind in declarations.KINDS or kind in ("symbol", "situations")
 
     def _plain_name(self, text: str) -> Term | None:
         declared = self.contents.declared
@@ -174,6 +177,11 @@ class ModelReader:
         number = self._number(reader.place, value.start_pos)
         self.contents.rows.append(row_of(heads, given, number, reader.place))
 
+    def _joined_row(self, match: re.Match[str], place: Place) -> None:
+        inside, declared = place.moved(match.start(1)), self.contents.declared
+        heads, given = read_claims(inside, match.end(1), declared, False, LINE_HINT)
+        self.contents.rows.append(row_of(heads, given, self._number(place, match.start(2)), place))
+
     def _certain(self, reader: Reader, *parts: Node) -> None:
         for subject in parts[:-1]:
             judgement = claim(Node("claim", [subject, parts[-1]]), reader)
@@ -197,6 +205,16 @@ class ModelReader:
 
     def _subsective(self, reader: Reader, *names: str) -> None:
         self.contents.subsective.update(dict.fromkeys(map(unquoted, names), reader.place))
+
+
+def _parsed(place: Place) -> Any:
+    """A line's tree; or its parts, if it may be a row whose conditions are joined by `and`."""
+    try:
+        return PARSER.parse(place, "line", LINE_HINT)
+    except ParseError:
+        if match := _ROW.fullmatch(place.text):
+            return match
+        raise
 
 
 def _enter(table: dict[str, Any], token: str, value: object, place: Place) -> None:

@@ -31,8 +31,6 @@ def revise(
         hint = "pass a dict from judgements to probabilities, or use Model.parse for text"
         raise ExactError(f"cannot make a model from {quoted(judgements, 30)}", hint)
     old, contents.rows = contents.rows, []
-    reader = ModelReader(contents)
-    reader.read(declarations)
     if not hasattr(thresholds or {}, "items"):
         raise ExactError(
             f"thresholds is {quoted(thresholds)}", 'pass a dict, such as {"most": 0.6}'
@@ -41,6 +39,10 @@ def revise(
         individuals.replace(",", " ").split() if isinstance(individuals, str) else individuals,
         "individuals",
     )
+    for name in names:
+        contents.reserve(str(name))
+    reader = ModelReader(contents)
+    reader.read(declarations)
     contents.rows += [Row((Name(str(name)), IND), (), ONE) for name in names]
     for query, value in (judgements or {}).items():
         number = described_number(value, lambda: quoted(query))  # noqa: B023
@@ -48,6 +50,9 @@ def revise(
             reader.row(query, number)
             or row_of(*queries.unpacked(query, contents.declared, False), number, None)
         )
+    for subject, _ in (row.key for row in contents.rows):
+        if isinstance(subject, Name) and subject.text in contents.declared.abbreviations:
+            contents.reserve(subject.text)
     groups = [
         queries.unpacked(members, contents.declared, False).asked
         for members in listed(exclusive, "exclusive")

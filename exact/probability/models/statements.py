@@ -5,12 +5,12 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from exact.errors import Place
+from exact.errors import ModelError, Place, quoted
 from exact.numbers.formula import Number
 from exact.probability.judgements import Judgement, Key
 from exact.ttr.notation.declarations import bare_signature
 from exact.ttr.signature import Signature
-from exact.ttr.terms import Term
+from exact.ttr.terms import BUILT_IN, Name, Term
 
 Conditions = tuple[tuple[Key, bool], ...]
 
@@ -42,6 +42,19 @@ class Contents:
     groups: list[Group] = field(default_factory=list)
     thresholds: dict[str, tuple[Number, Place | None]] = field(default_factory=dict)
     subsective: dict[str, Place | None] = field(default_factory=dict)
+    situations: dict[str, Place | None] = field(default_factory=dict)
+
+    def reserve(self, name: str) -> None:
+        """Keep a name for an object. One such as Rec then stops being short for a type."""
+        meaning = self.declared.abbreviations.get(name, Name(name))
+        if meaning != Name(name):
+            if name not in BUILT_IN:
+                message = f"{quoted(name)} is short for a type, so it cannot name an object"
+                raise ModelError(message, "rename one of the two")
+            del self.declared.abbreviations[name]
+            if name == "Rec":  # Sit is the same type, and would be written as Rec
+                self.declared.abbreviations.pop("Sit", None)
+            self.situations.setdefault(name, None)
 
     def copy(self) -> Contents:
         return Contents(
@@ -51,6 +64,7 @@ class Contents:
             list(self.groups),
             dict(self.thresholds),
             dict(self.subsective),
+            dict(self.situations),
         )
 
 

@@ -3,21 +3,49 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
+from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
 
-from exact.errors import ExactError, ModelError, Place, TypingError, quoted
+from exact.errors import ExactError, ModelError, Place, TypingError, UnknownNameError, quoted
 from exact.probability.judgements import Key
 from exact.probability.models.statements import Contents, Group, Row
+from exact.spelling import folded
 from exact.ttr.checking import Checker
 from exact.ttr.notation.declarations import PAPER
 from exact.ttr.properties import spelt_out
 from exact.ttr.reduction import normalise
 from exact.ttr.signature import Signature
-from exact.ttr.terms import BOTTOM, IND, PPTY, RECTYPE, TYPE, Apply, Lambda, Name, Path, PType, Term
+from exact.ttr.terms import (
+    BOTTOM,
+    BUILT_IN,
+    IND,
+    PPTY,
+    RECTYPE,
+    TYPE,
+    Apply,
+    Lambda,
+    Literal,
+    Name,
+    Path,
+    PType,
+    Term,
+)
 from exact.ttr.traversal import constants, replaced, subterms
 
 Definitions = dict[str, Term]
+SITUATION = Name("situation")  # the type that a signature gives to one with no judgement
+
+
+def spelt_like(name: str, known: Collection[str]) -> list[str]:
+    """The names that one in a model's file may stand for. WEISS is how Weiß is set in capitals."""
+    alike = [other for other in known if folded(other) == folded(name)]
+    return alike or [other for other in known if other.casefold() == name.casefold()]
+
+
+def twin_key(name: str) -> tuple[str, str]:
+    """Alike for names that a file may not both use. İz beside iz, or Maße beside Masse, it may."""
+    return folded(name), name.casefold()
 
 
 def defined(term: Term, definitions: Definitions) -> Term:
@@ -63,7 +91,7 @@ class Vocabulary:
         self.definitions = self._definitions(contents)
         self.rows, self.groups = contents.rows, contents.groups
         self._each_key(self._atomic)
-        self._gather()
+        self._gather(contents.situations)
         self.signature.closed = True
         self._each_key(self._checked)
         for name, (_, place) in contents.definitions.items():
@@ -71,6 +99,21 @@ class Vocabulary:
                 self.definitions[name] = self._normal(self.definitions.get(name, BOTTOM))
             except ExactError as error:
                 errors.append(_located(error, place))
+
+    @cached_property
+    def inner_names(self) -> set[str]:
+        """Names that are known only as parts of the listed judgements."""
+        nested = (row.key for row in self.rows if not _is_flat(row.key))
+        return {name for key in nested for term in key for name in constants(term)}
+
+    @cached_property
+    def _numbers(self) -> set[Term]:
+        return {row.key[0] for row in self.rows if isinstance(row.key[0], Literal)}
+
+    def is_number(self, numeral: Literal, signature: Signature) -> bool:
+        """Whether a numeral stands for itself here, rather than being a name."""
+        is_name = str(numeral) in signature.names or not self._numbers
+        return numeral in self._numbers or not is_name
 
     def _definitions(self, contents: Contents) -> Definitions:
         given = contents.definitions
@@ -119,7 +162,7 @@ class Vocabulary:
             "give judgements of basic types and ptypes, and deny one as in not a : A",
         )
 
-    def _gather(self) -> None:
+    def _gather(self, situations: dict[str, Place | None]) -> None:
         names, arities = self.signature.names, self.signature.arities
         first_use: dict[str, Row] = {}
         columns: dict[str, list[set[Term]]] = {}
@@ -142,6 +185,10 @@ class Vocabulary:
         for name, types in listed.items():
             names[name] = [*names.get(name, ()), *types]
         names.update({name: [BOTTOM] for name in self.definitions})
+        for name, place in situations.items():
+            if TYPE in names.setdefault(name, [SITUATION]):
+                message = f"{quoted(name)} is a type here, so it cannot be a situation"
+                self._errors.append(_located(ModelError(message, "rename one of the two"), place))
         self._infer_arities(columns)
         self._refuse_case_twins(first_use)
 
@@ -178,9 +225,13 @@ class Vocabulary:
 
     def _refuse_case_twins(self, first_use: dict[str, Row]) -> None:
         declared = [*self._declared.arities, *self._declared.names]
-        seen = {(name in self.signature.arities, name.casefold()): name for name in declared}
+
+        def caseless(name: str) -> tuple[object, ...]:
+            return name in self.signature.arities, *twin_key(name)
+
+        seen = {caseless(name): name for name in declared}
         for name, row in first_use.items():
-            twin = seen.setdefault((name in self.signature.arities, name.casefold()), name)
+            twin = seen.setdefault(caseless(name), name)
             if twin != name and name not in declared and len(name) > 1:
                 message = f"{quoted(name)} differs from {quoted(twin)} only in letter case"
                 hint = "spell them alike; or, if they are two things, declare both"
@@ -205,7 +256,28 @@ class Vocabulary:
         )
 
     def _normal(self, term: Term, expected: Term | None = None) -> Term:
-        return Checker(self.signature).require(spelt_out(term, self.signature), expected)
+        signature = self.signature
+        try:
+            return Checker(signature).require(spelt_out(term, signature), expected)
+        except UnknownNameError:
+            if all(map(str.isascii, [*constants(term), *signature.names, *signature.arities])):
+                raise
+            return Checker(signature).require(spelt_out(self._respelt(term), signature), expected)
+
+    def _respelt(self, term: Term) -> Term:
+        known = {*self.signature.names, *self.signature.arities}
+
+        def usual(name: str) -> str:
+            found = [] if name in known else spelt_like(name, known)
+            return found[0] if len(found) == 1 else name
+
+        def spell(part: Term, depth: int) -> Term | None:
+            if isinstance(part, PType):
+                arguments = tuple(map(self._respelt, part.arguments))
+                return PType(usual(part.predicate), arguments, part.condition)
+            return Name(usual(part.text)) if isinstance(part, Name) else None
+
+        return replaced(term, spell)
 
 
 def pooled(signatures: Iterable[Signature]) -> Signature:
@@ -225,4 +297,7 @@ def pooled(signatures: Iterable[Signature]) -> Signature:
             pool.arities[name] = tuple(a if a == b else None for a, b in zip(old, arity))
         pool.quantifiers.update(signature.quantifiers)
         pool.abbreviations.update(signature.abbreviations)
+    for name in BUILT_IN.keys() & pool.names.keys():
+        if BUILT_IN[name] != Name(name):  # see Contents.reserve
+            del pool.abbreviations[name]
     return pool

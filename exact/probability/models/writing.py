@@ -13,7 +13,8 @@ from exact.probability.models.statements import Contents, Row
 from exact.ttr.counting import condition_text
 from exact.ttr.notation.declarations import bare_signature
 from exact.ttr.notation.printing import name_text
-from exact.ttr.terms import Arrow, Lambda, Name, Term
+from exact.ttr.terms import BUILT_IN, Arrow, Join, Lambda, Meet, Name, PType, Term
+from exact.ttr.traversal import subterms
 
 
 def _declarations(contents: Contents) -> Iterator[str]:
@@ -27,11 +28,25 @@ def _declarations(contents: Contents) -> Iterator[str]:
             yield f"predicate {name_text(name)}({', '.join(map(str, arity))})"
         elif name not in bare.quantifiers:
             yield f"quantifier {name_text(name)} : {condition_text(declared.quantifiers[name])}"
+    yield from (f"situation {name_text(name)}" for name in contents.situations)
     yield from (f"subsective {name_text(name)}" for name in contents.subsective)
     for name, (value, _) in contents.thresholds.items():
         yield f"threshold {name_text(name)} = {number_text(value)}"
     for name, (term, _) in contents.definitions.items():
         yield f"{name_text(name)} = {term}"
+
+
+def may_be_misread(contents: Contents) -> bool:
+    """Whether the model has a name that its own file might give another meaning."""
+    declared = contents.declared
+    if not BUILT_IN.keys() <= declared.abbreviations.keys():
+        return True
+    terms = [term for row in contents.rows for term in row.key]
+    terms += [term for term, _ in contents.definitions.values()]
+    for part in (part for term in terms if term.depth > 1 for part in subterms(term)):
+        if isinstance(part, PType) and part.condition != declared.quantifiers.get(part.predicate):
+            return True
+    return False
 
 
 def model_lines(contents: Contents) -> Iterator[str]:
@@ -40,11 +55,15 @@ def model_lines(contents: Contents) -> Iterator[str]:
     ]
     yield from symbol_lines(symbols_in(*values))
     yield from _declarations(contents)
-    names = {term: Name(name) for name, (term, _) in contents.definitions.items()}
+    names = {
+        term: Name(name)
+        for name, (term, _) in contents.definitions.items()
+        if name not in contents.declared.abbreviations
+    }
 
     def subject(term: Term) -> str:
         term = names.get(term, term)
-        return f"({term})" if isinstance(term, Arrow | Lambda) else str(term)
+        return f"({term})" if isinstance(term, Arrow | Lambda | PType | Meet | Join) else str(term)
 
     def judgement(key: Key, holds: bool = True) -> str:
         return f"{'' if holds else 'not '}{subject(key[0])} : {key[1]}"
