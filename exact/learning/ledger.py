@@ -14,7 +14,8 @@ from exact.learning.type_classes import Catalogue
 from exact.numbers.bridge import to_number
 from exact.numbers.formula import ONE, Number, total
 from exact.numbers.side_conditions import SideConditions, maximum, named
-from exact.ttr.terms import Term
+from exact.ttr.terms import Arrow, Name, Term
+from exact.ttr.traversal import replaced
 
 _MOST_ERRORS = 50
 
@@ -26,7 +27,7 @@ class Ledger:
     """
 
     def __init__(self, exclusive: Groups) -> None:
-        self._exclusive = exclusive
+        self._exclusive = [list(map(_atomised, group)) for group in exclusive]
         self.catalogue, self.conditions = Catalogue(), SideConditions()
         self.counts = Counts(self.catalogue, exclusive, self.conditions)
         self.classes: dict[int, tuple[Term, int, bool]] = {}
@@ -41,7 +42,7 @@ class Ledger:
             self.classes[id(kind)] = (
                 kind,
                 self.catalogue.class_of(kind),
-                is_empty(kind, self._exclusive),
+                is_empty(_atomised(kind), self._exclusive),
             )
         _, number, empty = self.classes[id(kind)]
         value = to_number(probability)
@@ -110,6 +111,13 @@ class Ledger:
                 message = f"the exclusive types {names} sum to {named(mass)} in {quoted(situation)}"
                 return ModelError(message, "lower them so that they sum to 1 at most")
         return None
+
+
+def _atomised(kind: Term) -> Term:
+    """A row is not refused for what follows from inside its negations and function types."""
+    return replaced(
+        kind, lambda part, depth: Name(str(hash(part))) if type(part) is Arrow else None
+    )
 
 
 def _naming(error: ExactError, position: int, row: object) -> ExactError:

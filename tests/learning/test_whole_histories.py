@@ -127,6 +127,12 @@ def test_a_symbol_with_brackets_in_its_name():
     assert History.parse('p(7 : A) = "a) = b"').count("A") == sp.Symbol("a) = b")
 
 
+def test_a_file_opens_whatever_follows_from_its_negations():
+    assert len(History.parse("p(s : [x : A, y : ¬A]) = .5\np(t : ¬B ∧ ¬¬B) = .5")) == 2
+    with pytest.raises(ExactError, match="nothing can be"):
+        History.parse("exclusive ¬A, B\np(s : B ∧ ¬A) = .5")
+
+
 def test_not_in_a_count():
     history = History([("s", "A", 0.3), ("s", "C", 0.4)])
     with pytest.raises(TypingError, match="C′"):
