@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from exact.fragment.language import Fragment, meaning, readings
     from exact.learning.classifier import BayesClassifier
     from exact.learning.history import History
+    from exact.numbers.long_numbers import LazyNumber
     from exact.numbers.substitution import digits, limit, substitute
     from exact.pragmatics.interpretation import interpret
     from exact.pragmatics.projection import smoking
@@ -32,12 +33,15 @@ if TYPE_CHECKING:
     from exact.rsa.latents import Latent
     from exact.rsa.model import RSA
     from exact.tables.distribution import Distribution
+    from exact.tables.table import Table
     from exact.ttr.operations import term
     from exact.ttr.terms import Term
 
 # Each name is imported on first use, so that `exact --help` need not load sympy.
 _HOMES = {
     "tables.distribution": ["Distribution"],
+    "tables.table": ["Table"],
+    "numbers.long_numbers": ["LazyNumber"],
     "prover.monotony": ["monotone"],
     "prover.proving": ["prove"],
     "prover.roots": ["thresholds"],
@@ -72,8 +76,10 @@ __all__ = [
     "History",
     "Judgement",
     "Latent",
+    "LazyNumber",
     "Model",
     "Proposition",
+    "Table",
     "Term",
     "Verdict",
     "common_ground",

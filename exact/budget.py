@@ -21,6 +21,8 @@ DEFAULTS: Mapping[str, int] = MappingProxyType(
         "power_digits": 200_000,
         "digits": 3_000_000,
         "polynomial_terms": 200_000,
+        "levels": 2_000,
+        "cells": 50_000_000,
         "contexts": 70_000,
         "combinations": 70_000,
     }

@@ -12,11 +12,11 @@ from typing import Any
 import sympy as sp
 
 from exact.errors import ExactError, UndefinedError, UnknownNameError, near_matches, quoted
-from exact.learning.history import History
+from exact.learning.history import History, ratio
 from exact.numbers.bridge import result, to_number
-from exact.numbers.formula import ONE
+from exact.numbers.formula import ONE, product
 from exact.numbers.side_conditions import minimum
-from exact.numbers.substitution import limit
+from exact.numbers.substitution import limit, quotients
 from exact.probability.judgements import Compound, Judgement
 from exact.probability.model import Model
 from exact.ttr.properties import said_of
@@ -120,7 +120,9 @@ def most(model: Model, quantified: TermLike) -> sp.Expr:
         raise UndefinedError(
             "the typeset formula for most is 0/0 here", "§3.1 makes it true with no P"
         )
-    return result(minimum([ONE, to_number(model.p(_something_with(first, second))) / below]))
+    return result(
+        minimum([ONE, *quotients([to_number(model.p(_something_with(first, second)))], below)])
+    )
 
 
 def negation(model: Model, type_: TermLike) -> sp.Expr:
@@ -164,22 +166,19 @@ def conditional(
     """C8, C9: ‖T1 ∧ T2‖ / ‖T2‖ with the typeset count. Repair: `History.conditional`."""
     whole = count(history, given, relation)
     both = count(history, Meet(history.read(given), history.read(type_)), relation)
-    return both / whole if whole != 0 else sp.Integer(0)
+    return result(ratio(to_number(both), to_number(whole)))
 
 
 def bayes_rule(history: History, conclusion: TermLike, evidence: Iterable[TermLike]) -> sp.Expr:
     """C10: prior(C) · Π p(E | C) / Π prior(E). Repair: normalise over the conclusions."""
     listed = [evidence] if isinstance(evidence, str) else list(evidence)
-    below = sp.Mul(*map(history.prior, listed))
+    below = product(to_number(history.prior(kind)) for kind in listed)
     if below == 0:
         raise UndefinedError(
             "the typeset rule divides by a prior of 0", "use evidence that was observed"
         )
-    return (
-        history.prior(conclusion)
-        * sp.Mul(*(history.conditional(kind, conclusion) for kind in listed))
-        / below
-    )
+    above = [history.prior(conclusion), *(history.conditional(kind, conclusion) for kind in listed)]
+    return result(quotients([product(map(to_number, above))], below)[0])
 
 
 def posterior(history: History, conclusion: TermLike, evidence: Mapping[Any, object]) -> sp.Expr:

@@ -22,7 +22,7 @@ class Shown:
 
     def latex(self) -> str:
         """LaTeX for math mode. It needs the packages amsmath and amssymb."""
-        return str(display().as_latex(self))
+        return str(display().latex(self))
 
     def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
         for number, line in enumerate(repr(self).split("\n")):

@@ -6,6 +6,7 @@ from pathlib import Path
 
 HERE = Path(__file__).parent
 PUBLISHED = json.loads((HERE / "data" / "published.json").read_text(encoding="utf-8"))
+WITH_TABLES = json.loads((HERE / "data" / "agents.json").read_text(encoding="utf-8"))
 _PAGE = (HERE.parent / "docs" / "gallery.md").read_text(encoding="utf-8")
 _ORDER = [
     "reference_game",
@@ -15,6 +16,7 @@ _ORDER = [
     "lexical_uncertainty",
     "politeness",
     "know_projection",
+    *WITH_TABLES,
 ]
 SOURCES = dict(zip(_ORDER, re.findall(r"```python\n(.*?)```", _PAGE, re.DOTALL), strict=True))
 
@@ -56,10 +58,39 @@ def _ask(name, page, agent, given):
     )
 
 
+def _pairs(name, page):
+    """For a model that is written with tables: each of our values, and the reference's."""
+    rows = WITH_TABLES[name]
+    match name:
+        case "noisy_channel":
+            for alpha, eps, *expected in rows:
+                heard = page["noisy"](alpha, eps).at(w="bob").digits(11)
+                yield from zip((heard["bob"], heard["BOB"]), expected)
+        case "incremental":
+            heard = page["next_word"]().at(word="red").distribution()
+            yield from ((heard[thing], rows["L"].get(thing, 0)) for thing in heard)
+            yield from ((page["whole"](said.split())[thing], p) for thing, said, p in rows["S"])
+        case "iterated_rsa":
+            yield from ((page["iterated"](*given).digits(11)[1], p) for *given, p in rows)
+        case "m_implicature":
+            yield from ((page["manner"](*given).digits(11)["rare"], p) for *given, p in rows)
+        case "adjective_degrees":
+            for n, alpha, cost, p in rows:
+                yield page["tall"](n, alpha, cost).marginal("w").digits(10)[3 * n // 4], p
+        case "irony":
+            yield from ((page["irony"].at(u=u).distribution()[*w], p) for u, *w, p in rows)
+        case "comparison_class":
+            yield from (
+                (page["comparison"](mean).at(u=u).digits(10)["super"], p) for mean, u, p in rows
+            )
+
+
 def largest_error(name):
-    """Run one model, and return how far it is from WebPPL over all its queries."""
+    """Run one model, and return how far it is from the reference over all its queries."""
     page, errors = {}, []
     exec(SOURCES[name], page)
+    if name in WITH_TABLES:
+        return max(abs(float(ours) - theirs) for ours, theirs in _pairs(name, page))
     for agent, given, rows in PUBLISHED[name]["queries"]:
         expected = {tuple(row[:-1]): row[-1] for row in rows}
         for value, digits in _ask(name, page, agent, given).digits(13).items():

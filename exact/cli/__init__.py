@@ -8,8 +8,9 @@ from collections.abc import Sequence
 
 from exact.budget import limits
 from exact.cli.arguments import parser
-from exact.cli.terminal import progress, write
+from exact.cli.terminal import write
 from exact.errors import ExactError
+from exact.progress import progress
 
 _BAD_INPUT, _INTERRUPTED, _PIPE_CLOSED = 1, 130, 141
 
@@ -18,7 +19,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     """Exit codes: 0, 1 for bad input or a failed proof, 2 for bad usage, 130 after Ctrl-C."""
     try:
         options = parser().parse_args(argv)
-        with progress(options.command), limits(**dict(options.limit)):
+        with progress(lambda: f"working on {options.command}"), limits(**dict(options.limit)):
             from exact.cli.commands import COMMANDS
 
             report = COMMANDS[options.command](options)

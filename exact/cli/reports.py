@@ -9,7 +9,7 @@ from typing import Any
 
 import sympy as sp
 
-from exact.display import as_latex, as_text
+from exact.display import as_text, latex
 from exact.errors import UndefinedError, printable
 from exact.numbers.substitution import digits
 from exact.numbers.writing import full_text
@@ -29,7 +29,7 @@ class Report:
             return json.dumps(self.data(), indent=2)
         if kind in ("latex", "xelatex"):
             shown = (item for item in self.items if not isinstance(item, str))
-            sources = (as_latex(item, any_script=kind == "xelatex") for item in shown)
+            sources = (latex(item, any_script=kind == "xelatex") for item in shown)
             return "\n".join(f"\\[\n{source}\n\\]" for source in sources)
         return "\n".join(
             printable(item) if isinstance(item, str) else as_text(item) for item in self.items

@@ -4,14 +4,18 @@ from __future__ import annotations
 
 from typing import Any
 
+from exact.display.equations import equations_of
 from exact.display.explanations import explain
-from exact.display.labels import spreadsheet_label
+from exact.display.export import as_csv, as_frame, rows
 from exact.display.plain import as_text
 from exact.display.plots import plot_against, plot_distribution
-from exact.display.typeset import as_latex, escaped
+from exact.display.typeset import escaped, for_pdflatex, page_source
+from exact.tables.distribution import values_of
+from exact.tables.table import Table
 
 __all__ = [
-    "as_latex",
+    "as_csv",
+    "as_frame",
     "as_text",
     "escaped",
     "explain",
@@ -19,14 +23,20 @@ __all__ = [
     "latex",
     "plot_against",
     "plot_distribution",
-    "spreadsheet_label",
+    "rows",
 ]
 
 
-def latex(value: Any) -> str:
-    """LaTeX for math mode, for any of our objects or a number. It needs amsmath and amssymb."""
-    return as_latex(value)
+def latex(value: Any, *, any_script: bool = False) -> str:
+    """LaTeX for math mode, for any of our objects or a number. It needs amsmath and amssymb.
+
+    A named table gives the equations that define it. A character that pdflatex lacks is written as
+    its code point, unless `any_script` is set.
+    """
+    is_named = isinstance(value, Table) and values_of(value).node.operation == "named"
+    source = equations_of(values_of(value).node) if is_named else page_source(value)
+    return source if any_script else for_pdflatex(source)
 
 
 def for_notebook(value: Any) -> str:
-    return rf"$\displaystyle {as_latex(value)}$"
+    return rf"$\displaystyle {page_source(value)}$"

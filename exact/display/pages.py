@@ -9,7 +9,6 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import sympy as sp
-from flint import fmpq
 
 from exact.display.labels import label
 from exact.errors import UndefinedError
@@ -17,25 +16,16 @@ from exact.fragment.language import Fragment
 from exact.fragment.trees import Reading, Readings, Tree
 from exact.learning.classifier import BayesClassifier
 from exact.learning.history import History
-from exact.numbers.bridge import result, to_sympy
 from exact.numbers.formula import (
     Formula,
     Number,
-    factors_of,
-    product,
-    raised,
-    split_content,
-    symbols_in,
 )
-from exact.numbers.signs import decimals
-from exact.numbers.simplifying import tidied
+from exact.numbers.long_numbers import bounded_text
+from exact.numbers.signs import TINIEST, decimals
 from exact.pragmatics.interpretation import Interpretation
 from exact.probability.judgements import Proposition
 from exact.probability.model import Model
-from exact.rsa.contexts import ContextPrior
-from exact.rsa.listeners import Posterior
 from exact.rsa.model import RSA
-from exact.tables.distribution import Distribution
 from exact.ttr.notation.printing import Rows, Word, layout
 from exact.ttr.reduction import Derivation
 from exact.ttr.terms import Term
@@ -73,23 +63,19 @@ class Page(NamedTuple):
 def decimal_text(value: Number) -> str:
     """Four places; or two significant digits for what would otherwise look like 0."""
     try:
-        (number,) = decimals([value], 20)
+        (number,) = decimals([value], 8 if isinstance(value, Formula) and value.lazy else 20)
     except UndefinedError:
         return ""
-    return f"{number:.1e}" if number and not 5e-5 <= abs(number) < 1e9 else f"{number:.4f}"
-
-
-def probability_columns(values: list[Number]) -> list[list[Any]]:
-    """For each value a bar, a decimal and the exact form; with symbols, only the last."""
-    texts = [""] * len(values) if symbols_in(*values) else map(decimal_text, values)
-    return [[Bar(float(text)) if text else "", text, result(v)] for text, v in zip(texts, values)]
+    if number.copy_abs() == TINIEST:
+        return bounded_text(number)
+    return f"{number:.1e}" if number and not 5e-5 <= number.copy_abs() < 1e9 else f"{number:.4f}"
 
 
 def _counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
-def _more(total: int, shown: int, what: str) -> list[str]:
+def more(total: int, shown: int, what: str) -> list[str]:
     return [f"... and {total - shown:,} more {what}"] if total > shown else []
 
 
@@ -141,7 +127,7 @@ def _reading(reading: Reading) -> Page:
 def _readings(readings: Readings) -> Page:
     rows = [[str(number), reading.tree.bracketed()] for number, reading in enumerate(readings[:10])]
     heading = _counted(readings.size, "reading")
-    return Page([heading, rows, *_more(readings.size, len(rows), "readings")])
+    return Page([heading, rows, *more(readings.size, len(rows), "readings")])
 
 
 @page.register
@@ -181,7 +167,7 @@ def _history(history: History) -> Page:
         f"A history of {_counted(len(history), 'judgement')} about "
         f"{_counted(int(history.total()), 'situation')}"
     )
-    return Page([heading, rows, *_more(len(history), len(rows), "judgements")])
+    return Page([heading, rows, *more(len(history), len(rows), "judgements")])
 
 
 @page.register
@@ -205,69 +191,3 @@ def _rsa(model: RSA) -> Page:
     rows += [["context sets", f"{len(model.contexts):,}"]] if model.contexts else []
     rows += [[f"latent {name}", role] for name, role in model.latents.items()]
     return Page(["An RSA model", rows])
-
-
-@page.register
-def _contexts(prior: ContextPrior) -> Page:
-    masks = list(prior.weights)
-    if len(masks) > MOST_ROWS and all(
-        isinstance(weight, fmpq) for weight in prior.weights.values()
-    ):
-        masks.sort(key=prior.weights.__getitem__, reverse=True)  # type: ignore[arg-type]
-    columns = probability_columns([prior.weights[mask] for mask in masks[:MOST_ROWS]])
-    rows = [[label(prior.as_set(mask)), *cells] for mask, cells in zip(masks, columns)]
-    return Page([rows, *_more(len(masks), len(rows), "context sets")])
-
-
-def _common_denominator(numbers: list[Number]) -> Number:
-    shared: set[tuple[Formula, int]] | None = None
-    for number in (number for number in numbers if number != 0):
-        factors = (
-            factors_of(split_content(number)[1]).items() if isinstance(number, Formula) else ()
-        )
-        below = {(factor, count) for factor, count in factors if count < 0 and factor.size > 40}
-        shared = below if shared is None else shared & below
-    return product(raised(factor, -count) for factor, count in shared or ())
-
-
-@page.register
-def _distribution(distribution: Distribution) -> Page:
-    names = distribution.names
-    if (
-        isinstance(distribution, Posterior)
-        and len(names) > 1
-        and (distribution.size > 5000 or distribution.marginal("world").free_symbols)
-    ):
-        heading = f"A joint distribution over {', '.join(names)}. Its marginal over worlds:"
-        return Page([heading, *page(distribution.marginal("world")).blocks])
-    numbers, notes = distribution.numbers, []
-    if len(numbers) > MOST_ROWS:
-        if not distribution.free_symbols:
-            sizes = distribution.digits(6)
-            numbers = {
-                value: numbers[value]
-                for value in sorted(numbers, key=sizes.__getitem__, reverse=True)
-                if sizes[value]
-            }
-        numbers = dict(itertools.islice(numbers.items(), MOST_ROWS // 2))
-        notes = _more(
-            len(distribution),
-            len(numbers),
-            "values" if distribution.free_symbols else "values, none likelier",
-        )
-    labels = [list(map(label, value if len(names) > 1 else [value])) for value in numbers]
-    below = _common_denominator(list(numbers.values())) if distribution.free_symbols else 1
-    if below != 1:
-        rows = [
-            [*parts, Whole(to_sympy(tidied(number * below)))]
-            for parts, number in zip(labels, numbers.values())
-        ]
-        return Page(
-            [
-                "Each probability is its weight over the sum of all the weights.",
-                [[*names, "weight"], *rows],
-                *notes,
-            ]
-        )
-    columns = zip(labels, probability_columns(list(numbers.values())))
-    return Page([[[*names, "", "", ""], *([*parts, *cells] for parts, cells in columns)], *notes])

@@ -8,12 +8,14 @@ import unicodedata
 from typing import Any
 
 import sympy as sp
+from flint import fmpq
 
 from exact.budget import depth_guarded
-from exact.display import arguments  # noqa: F401  (registers its pages)
+from exact.display import arguments, tables  # noqa: F401  (they register their pages)
 from exact.display.labels import GREEK
 from exact.display.pages import Bar, Indented, Inline, Whole, page
 from exact.errors import LimitError, printable
+from exact.numbers.long_numbers import LazyNumber, LongFormula
 from exact.numbers.writing import full_text
 from exact.ttr.notation.printing import Layout, Rows, layout, piece_text
 from exact.ttr.terms import Term
@@ -87,9 +89,9 @@ def is_long(value: sp.Expr) -> bool:
 
 def number_text(value: sp.Expr, width: int = _FORMULA_WIDTH) -> str:
     """A number or formula, abbreviated if it is long."""
-    if value.is_Rational:
+    if value.is_Rational or (isinstance(value, LazyNumber) and isinstance(value.formula, fmpq)):
         return "/".join(map(short_digits, full_text(value).split("/")))
-    if hasattr(value, "formula"):
+    if isinstance(value, LazyNumber | LongFormula):
         return f"<{value.summary()}>"
     if is_long(value):
         names = ", ".join(sorted(map(str, value.free_symbols))[:8])

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from typing import Any
 
+import numpy as np
 import sympy as sp
 
 from exact.display.labels import label
 from exact.errors import ExactError
 from exact.extras import optional
-from exact.tables.distribution import Distribution
+from exact.floats import vectorise
+from exact.tables.distribution import Distribution, values_of
 
 _COLOUR = "#33658a"
 
@@ -30,7 +32,7 @@ def plot_distribution(distribution: Distribution, axes: Any = None) -> Any:
     """Bars for one variable; for a joint distribution, a grid of its first two."""
     if len(distribution.names) > 1:
         return _grid(distribution.marginal(*distribution.names[:2]), axes)
-    heights = [float(digits) for digits in distribution.digits(6).values()]
+    heights = values_of(distribution).sizes().tolist()
     axes = _axes(axes, 5, min(20, 1 + 0.4 * len(heights)))
     bars = axes.barh(range(len(heights)), heights, color=_COLOUR)
     axes.bar_label(bars, fmt="%.3f", padding=3)
@@ -42,13 +44,12 @@ def plot_distribution(distribution: Distribution, axes: Any = None) -> Any:
 
 
 def _grid(joint: Distribution, axes: Any) -> Any:
-    digits = joint.digits(6)
-    rows, columns = (list(dict.fromkeys(value[at] for value in joint)) for at in (0, 1))
-    cells = [[float(digits.get((row, column), 0)) for column in columns] for row in rows]
+    rows, columns = (axis.values for axis in values_of(joint).node.axes.values())
+    cells = values_of(joint).sizes().reshape(len(rows), -1).tolist()
     axes = _axes(axes, min(24, 2 + 0.55 * len(columns)), min(20, 1.8 + 0.45 * len(rows)))
     axes.imshow(cells, cmap="Blues", vmin=0, aspect="auto")
     top = max(map(max, cells))
-    for y, row in enumerate(cells if len(digits) <= 400 else []):
+    for y, row in enumerate(cells if len(joint) <= 400 else []):
         for x, cell in enumerate(row):
             text = "" if not cell else f"{cell:.3f}".lstrip("0") if cell >= 0.0005 else "<.001"
             axes.text(
@@ -70,14 +71,11 @@ def plot_against(
     distribution: Distribution, symbol: sp.Symbol | str, low: float, high: float, axes: Any = None
 ) -> Any:
     """One curve for each value, as a symbol goes from `low` to `high`."""
-    numpy = optional("numpy", "plot")
-    from exact.floats import vectorise
-
     if len(distribution.names) > 1:
         raise ExactError(
             "this distribution is joint", f"plot its .marginal('{distribution.names[0]}')"
         )
-    grid = numpy.linspace(float(low), float(high), 400)
+    grid = np.linspace(float(low), float(high), 400)
     curves = vectorise(distribution, symbol)(grid)
     axes = _axes(axes, 6, 3.6)
     lines = [axes.plot(grid, curve)[0] for curve in curves.values()]

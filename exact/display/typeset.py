@@ -88,7 +88,7 @@ def escaped(text: str) -> str:
     )
 
 
-def _symbol(name: str) -> str:
+def symbol_source(name: str) -> str:
     """Not left to sympy, which reads the end of `lexical` or `normbar` as a style or an accent."""
     if not (match := _SUBSCRIPTED.fullmatch(name)):
         return f"{{{escaped(name)}}}"
@@ -99,14 +99,14 @@ def _symbol(name: str) -> str:
 class _Printer(LatexPrinter):  # type: ignore[misc]
     def _print(self, expr: Any, **settings: Any) -> str:
         if isinstance(expr, sp.Symbol):
-            return _symbol(expr.name)
+            return symbol_source(expr.name)
         if isinstance(expr, sp.Rational) and max(abs(expr.p), expr.q) > 10**20:
             parts = [escaped(short_digits(part)) for part in full_text(expr).split("/")]
             return r"\frac{{{}}}{{{}}}".format(*parts) if len(parts) > 1 else parts[0]
         return str(super()._print(expr, **settings))
 
 
-def _formula(value: sp.Expr) -> str:
+def formula_source(value: sp.Expr) -> str:
     return escaped(number_text(value)) if is_long(value) else str(_Printer().doprint(value))
 
 
@@ -138,7 +138,7 @@ def _laid_out(pieces: Layout, tables: bool) -> str:
         elif isinstance(piece, Word):
             text.append(escaped(piece.text))
         elif isinstance(piece, sp.Expr):
-            text.append(_formula(piece))
+            text.append(formula_source(piece))
         else:
             text.append(
                 _PUNCTUATION.get(piece) or "".join(_SYMBOLS.get(char, char) for char in piece)
@@ -161,7 +161,7 @@ def _wrapped(value: sp.Expr) -> str:
             room = _LINE - len(number_text(term, 400)) // 2
         lines[-1] += (
             "" if not position or term.could_extract_minus_sign() else " {} + "
-        ) + _formula(term)
+        ) + formula_source(term)
     lines[-1] += r" + \cdots" * (len(terms) > 20)
     return _array([[rf"\displaystyle {line}"] for line in lines], "l")
 
@@ -181,13 +181,12 @@ def _cell(cell: Any) -> str:
         case Term():
             return _term(cell, tables=True)
         case sp.Expr():
-            return _formula(cell)
+            return formula_source(cell)
     return r"\rightarrow_\beta" if cell == "→β" else escaped(str(cell))
 
 
 @depth_guarded
-def as_latex(value: object, *, any_script: bool = False) -> str:
-    """A character that pdflatex lacks is written as its code point, unless `any_script` is set."""
+def page_source(value: object) -> str:
     parts = []
     for block in page(value).blocks:
         if isinstance(block, str):
@@ -197,5 +196,8 @@ def as_latex(value: object, *, any_script: bool = False) -> str:
             parts.append(
                 rows[0][0] if len(rows) == len(rows[0]) == 1 else _array(rows, "l" * len(rows[0]))
             )
-    source = parts[0] if len(parts) == 1 else _array([[part] for part in parts], "l")
-    return source if any_script else _BEYOND_PDFLATEX.sub(_code_point, source)
+    return parts[0] if len(parts) == 1 else _array([[part] for part in parts], "l")
+
+
+def for_pdflatex(source: str) -> str:
+    return _BEYOND_PDFLATEX.sub(_code_point, source)

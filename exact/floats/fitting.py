@@ -7,11 +7,14 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 import sympy as sp
 
 from exact.errors import ExactError, ModelError, UndefinedError, quoted
 from exact.extras import optional
-from exact.floats.evaluation import Array, Program, np
+from exact.floats.formulas import Array, Program
+from exact.floats.tables import Floats
+from exact.numbers.bridge import to_number
 from exact.numbers.formula import (
     ZERO,
     Formula,
@@ -22,7 +25,7 @@ from exact.numbers.formula import (
     symbols_in,
 )
 from exact.numbers.substitution import by_symbol
-from exact.tables.distribution import Distribution
+from exact.tables.distribution import Distribution, values_of
 
 
 @dataclass(frozen=True)
@@ -91,24 +94,27 @@ def fit(
                     f"{quoted(value)} was observed, but the model rules it out",
                     "add noise to the model",
                 )
-            numbers += [distribution.number(value)] * bool(times)
+            numbers += [to_number(distribution[value])] * bool(times)
             tallies += [float(times)] * bool(times)
     if not (symbols := symbols_in(*numbers)):
         raise ModelError(
             "the counts depend on no symbol, so there is nothing to fit",
             "make a parameter a symbol",
         )
-    gaps = [gap for distribution, _ in pairs for gap in distribution.side_conditions.gaps()]
-    program, given = Program(numbers, symbols, gaps), by_symbol(bounds or {}, symbols, wary=True)
+    gaps = [
+        gap for distribution, _ in pairs for gap in values_of(distribution).all_conditions().gaps()
+    ]
+    program, given = Program([*numbers, *gaps]), by_symbol(bounds or {}, symbols, wary=True)
     ranges = [_bounds(symbol, gaps, given.get(symbol, (None, None))) for symbol in symbols]
 
     def loss(point: Array) -> float:
+        arrays = {str(symbol): np.array([value]) for symbol, value in zip(symbols, point)}
         with np.errstate(all="ignore"):
-            if not program.allows(list(point)):
-                return 1e6
-            mean = -np.dot(tallies, [part.size for part in program.logarithms(list(point))]) / sum(
-                tallies
-            )
+            parts = program.logarithms(arrays, Floats(arrays, (None,)).cells).values
+            logs = np.array([np.ravel(part.weight())[0] for part in parts])
+        mean = (
+            1e6 if np.isnan(logs).any() else -np.dot(tallies, logs[: len(tallies)]) / sum(tallies)
+        )
         return float(mean) if mean < 1e6 else 1e6
 
     grid = itertools.islice(itertools.product(*itertools.starmap(_starts, ranges)), 243)

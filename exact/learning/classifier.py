@@ -23,6 +23,7 @@ from exact.numbers.bridge import result
 from exact.numbers.formula import ONE, ZERO, Number, product, total
 from exact.numbers.side_conditions import SideConditions, named
 from exact.numbers.signs import is_zero
+from exact.numbers.substitution import quotients
 from exact.probability.judgements import Proposition
 from exact.shown import Shown
 from exact.tables.distribution import Distribution
@@ -189,12 +190,17 @@ class BayesClassifier(Shown):
                 "smoothing=1 allows the unseen"
             )
             raise UndefinedError("this evidence rules out every conclusion", hint)
-        mass = total([chance for chance, _, _ in allowed])
-        scaled = [(chance / whole, weights) for chance, weights, whole in allowed]
-        return [
-            total([share * weights[at] for share, weights in scaled]) / mass
+        # Where symbols make a combination impossible, it drops out of the mass as well.
+        shares = [
+            (quotients([chance], whole, ZERO)[0], weights, whole)
+            for chance, weights, whole in allowed
+        ]
+        mass = total([share * whole for share, _, whole in shares])
+        tops = [
+            total([share * weights[at] for share, weights, _ in shares])
             for at in range(len(self._types))
         ]
+        return quotients(tops, mass)
 
     @depth_guarded
     def classify(self, evidence: Any = ()) -> Distribution:

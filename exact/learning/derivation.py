@@ -13,6 +13,7 @@ from exact.learning.joint_solver import Constraint, Formula, rows_for
 from exact.learning.rows import Entry, Situation, as_object
 from exact.numbers.formula import ONE, ZERO, Number, total
 from exact.numbers.side_conditions import SideConditions, maximum
+from exact.numbers.substitution import quotients
 from exact.probability.components import components
 from exact.probability.judgements import Key
 from exact.probability.model import Model
@@ -90,7 +91,7 @@ def _mean(reports: list[tuple[Number, Number]]) -> Number:
         raise ModelError(
             "all the rows for one judgement have the weight 0", "give one a positive weight"
         )
-    return total(value * share for value, share in reports) / whole
+    return quotients([total(value * share for value, share in reports)], whole)[0]
 
 
 def _witness(situation: Situation, types: list[Term], contents: Contents) -> Term:

@@ -35,7 +35,7 @@ from exact.numbers.bridge import result, to_sympy
 from exact.numbers.formula import ZERO, Number, balanced, total
 from exact.numbers.side_conditions import SideConditions
 from exact.numbers.signs import is_zero
-from exact.numbers.substitution import Assignment, substituted
+from exact.numbers.substitution import Assignment, quotients, substituted
 from exact.numbers.writing import require_writable
 from exact.probability.judgements import Proposition
 from exact.probability.model import Model
@@ -248,7 +248,7 @@ class History(Shown, Sequence[Proposition]):
 
 def ratio(top: Number, bottom: Number) -> Number:
     """A quotient with the paper's value of 0 for an empty denominator."""
-    return ZERO if is_zero(bottom) else top / bottom
+    return quotients([top], bottom, ZERO)[0]
 
 
 def _row(entry: Entry) -> tuple[Term, Term, Number]:

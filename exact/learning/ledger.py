@@ -11,9 +11,8 @@ from exact.learning.counts import Counts
 from exact.learning.degrees import is_empty
 from exact.learning.rows import Entry, Groups, Situation, situation_of, triple
 from exact.learning.type_classes import Catalogue
-from exact.numbers.bridge import to_number
 from exact.numbers.formula import ONE, Number, total
-from exact.numbers.side_conditions import SideConditions, maximum, named
+from exact.numbers.side_conditions import SideConditions, described_probability, maximum, named
 from exact.ttr.terms import Arrow, Name, Term
 from exact.ttr.traversal import replaced
 
@@ -45,7 +44,7 @@ class Ledger:
                 is_empty(_atomised(kind), self._exclusive),
             )
         _, number, empty = self.classes[id(kind)]
-        value = to_number(probability)
+        value = described_probability(probability, lambda: "the probability")
         if not (isinstance(value, fmpq) and 0 <= value <= 1):
             conditions.probability(value, lambda: "the probability")
         if empty and value != 0:

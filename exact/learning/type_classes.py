@@ -14,7 +14,18 @@ from exact.ttr.operations import as_term
 from exact.ttr.properties import spelt_out
 from exact.ttr.reduction import normalise
 from exact.ttr.subtyping import equivalent
-from exact.ttr.terms import TYPE, Arrow, Complement, Join, Name, PType, RecordType, Singleton, Term
+from exact.ttr.terms import (
+    TYPE,
+    Arrow,
+    Complement,
+    Join,
+    Lambda,
+    Name,
+    PType,
+    RecordType,
+    Singleton,
+    Term,
+)
 from exact.ttr.traversal import constants, replaced, subterms
 
 
@@ -36,6 +47,10 @@ def _is_typo(first: str, second: str) -> bool:
     return len(first) == len(second) > 2 and (len(changed) == 1 or is_swap)
 
 
+def _are_properties(arguments: tuple[Term, ...]) -> bool:
+    return len(arguments) == 2 and all(isinstance(argument, Lambda) for argument in arguments)
+
+
 class Catalogue:
     """A class is a number, and `types[number]` is the first of its types that was seen."""
 
@@ -49,6 +64,7 @@ class Catalogue:
         self._irregular: list[int] = []
         self._spellings: dict[tuple[str, str], list[str]] = {}
         self._names_learnt = 0
+        self._undeclared: set[str] = set()  # predicates of two properties, with no condition
         self.has_negations = False
 
     def extent(self) -> tuple[int, int]:
@@ -59,7 +75,13 @@ class Catalogue:
         if not isinstance(value, str | Term) or value not in self._read:
             spelt = spelt_out(value, self._signature) if isinstance(value, Term) else value
             self._read[value] = normalise(as_term(spelt, self._signature, TYPE))
-        return self._read[value]
+        return replaced(self._read[value], self._bare) if self._undeclared else self._read[value]
+
+    def _bare(self, part: Term, depth: int) -> Term | None:
+        """Format 1 saved no quantifier's condition, so there a name alone stands for it."""
+        if isinstance(part, PType) and part.condition and part.predicate in self._undeclared:
+            return PType(part.predicate, tuple(replaced(a, self._bare) for a in part.arguments))
+        return None
 
     def respelt(self, kind: Term, learn: bool = False) -> Term:
         """A type with its names in the letter case that the history first used for them."""
@@ -108,6 +130,13 @@ class Catalogue:
                 message = f"{quoted(kind)} differs from {quoted(usual)} only in letter case"
                 raise ModelError(message, "spell them alike")
             self.has_negations |= any(isinstance(part, Arrow) for part in subterms(kind))
+            self._undeclared |= {
+                part.predicate
+                for part in subterms(kind)
+                if isinstance(part, PType)
+                and not part.condition
+                and _are_properties(part.arguments)
+            }
             self._classes[kind] = self._classify(kind)
         return self._classes[kind]
 

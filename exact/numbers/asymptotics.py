@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import sympy as sp
@@ -12,6 +11,7 @@ from exact.errors import UndefinedError
 from exact.numbers.formula import (
     ONE,
     ZERO,
+    Assumed,
     Atom,
     Formula,
     Log,
@@ -21,6 +21,8 @@ from exact.numbers.formula import (
     Sum,
     atom,
     inside_out,
+    nonzero_guard,
+    positive_guard,
     product,
     raised,
     symbols_in,
@@ -46,20 +48,19 @@ class _LeadingTermsCancel(Exception):
     pass
 
 
-def limits_at_infinity(values: Sequence[Number], symbol: sp.Symbol) -> list[Number]:
+def limits_at_infinity(given: Assumed, symbol: sp.Symbol) -> Assumed:
     """The limit of each value. One that is infinite, or hangs on other symbols, is an error."""
     analysis = _Analysis(symbol)
-    results = []
-    for value in values:
-        try:
-            growth = analysis.growth(value)
-        except _LeadingTermsCancel:
-            try:
-                growth = analysis.growth(expanded(value))
-            except _LeadingTermsCancel:
-                raise analysis.unknown() from None
-        results.append(analysis.limit(growth))
-    return results
+    results = [analysis.limit(analysis.sure_growth(value)) for value in given.values]
+    for guard in given.guards:
+        if symbols_in(guard) != [symbol]:
+            analysis.guards |= positive_guard(analysis.leading_coefficient(guard))
+    return Assumed(results, frozenset(analysis.guards))
+
+
+def leading_coefficient(value: Number, symbol: sp.Symbol) -> Number:
+    """A number with the sign that the value has once the symbol is large."""
+    return _Analysis(symbol).leading_coefficient(value)
 
 
 class _Analysis:
@@ -68,6 +69,28 @@ class _Analysis:
         self.known: dict[Formula, Growth] = {}
         self.moving: set[Formula] = set()
         self.trends: dict[Formula, int] = {}
+        self.guards: set[Formula] = set()
+
+    def sure_growth(self, value: Number) -> Growth:
+        try:
+            return self.growth(value)
+        except _LeadingTermsCancel:
+            try:
+                return self.growth(expanded(value))
+            except _LeadingTermsCancel:
+                raise self.unknown() from None
+
+    def leading_coefficient(self, value: Number) -> Number:
+        scale = self.sure_growth(value).scale
+        return self._leading(scale)[0] if self._mentions(scale) else scale
+
+    def _rely_on(self, scale: Number) -> None:
+        """Note that a term was taken to lead, which it does not where it is 0."""
+        symbols = symbols_in(scale)
+        if self.symbol not in symbols:
+            self.guards |= nonzero_guard(scale)
+        elif len(symbols) > 1:
+            self._leading(scale)
 
     def unknown(self) -> UndefinedError:
         return UndefinedError(
@@ -98,6 +121,9 @@ class _Analysis:
                 return self._dominant([Growth(formula.offset, ZERO), *scaled])
             case Product():
                 parts = [(self.known[part], count) for part, count in formula.factors.items()]
+                for part, count in parts:
+                    if count < 0:
+                        self._rely_on(part.scale)
                 scale = product(raised(part.scale, count) for part, count in parts)
                 return Growth(scale, total(part.rate * count for part, count in parts))
             case Power():
@@ -120,9 +146,11 @@ class _Analysis:
         scale = total(term.scale for term in leaders)
         if is_zero(scale):
             raise _LeadingTermsCancel
+        self._rely_on(scale)
         return Growth(scale, leaders[0].rate)
 
     def _power(self, base: Growth, exponent: Growth) -> Growth:
+        self._rely_on(base.scale)
         if (trend := self._trend(exponent.rate)) < 0:
             return Growth(ONE, ZERO)
         if trend > 0 or (self._mentions(base.scale) and self._mentions(exponent.scale)):
@@ -142,7 +170,8 @@ class _Analysis:
             raise self.unknown()
         top, bottom = ring.quotient(value)
         if variable not in ring.generators or top.is_zero():
-            return ring.number(top) / ring.number(bottom), 0, 0
+            self._rely_on(ratio := ring.number(top) / ring.number(bottom))
+            return ratio, 0, 0
         index = ring.generators.index(variable)
 
         def lead(polynomial: fmpq_mpoly) -> tuple[Number, int]:
@@ -150,6 +179,7 @@ class _Analysis:
             return ring.number(polynomial // ring.context.gen(index) ** degree), degree
 
         (above, high), (below, low) = lead(top), lead(bottom)
+        self.guards |= nonzero_guard(above) | nonzero_guard(below)
         return above / below, high, low
 
     def _trend(self, rate: Number) -> int:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import functools
 import math
 import numbers
+import re
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from decimal import Decimal
@@ -14,9 +15,10 @@ import sympy as sp
 from flint import fmpq, fmpz
 
 from exact.budget import depth_guarded
-from exact.errors import ExactError, Place, quoted
+from exact.errors import ExactError, ParseError, Place, quoted
 from exact.numbers.formula import (
     Atom,
+    Deferred,
     Formula,
     Log,
     Number,
@@ -31,13 +33,15 @@ from exact.numbers.formula import (
 from exact.numbers.numerals import read_number
 from exact.numbers.powers import E, exp, log, power
 from exact.numbers.residue import meant
+from exact.numbers.signs import sign
 from exact.numbers.simplifying import tidied
 from exact.text import cleaned
 
 # Past these sizes sympy's own printing and comparing take longer than the whole computation.
-_LONG_BITS = 10_000
+LONG_BITS = 10_000
 _LONG_SIZE = 1_200
 _LONG_DEPTH = 40
+_THOUSANDS = re.compile(r"(?<![\w.,])[1-9]\d{0,2},\d{3}(?!\d)")
 
 
 @functools.lru_cache(maxsize=4096)
@@ -58,6 +62,9 @@ def to_number(value: object) -> Number:
         return fmpq(value)
     if isinstance(value, float):
         return _from_float(float(value))
+    if isinstance(value, str) and (grouped := _THOUSANDS.search(value)):
+        whole, decimal = grouped[0].replace(",", ""), grouped[0].replace(",", ".")
+        raise ParseError(f"{quoted(grouped[0])} is ambiguous", f"write {whole} or {decimal}")
     if isinstance(value, str | Decimal):
         return _from_text(str(value))
     if isinstance(value, sp.Expr):
@@ -66,6 +73,8 @@ def to_number(value: object) -> Number:
         return fmpq(int(value.numerator), int(value.denominator))
     if isinstance(value, numbers.Real):
         return _from_text(str(value))
+    if hasattr(value, "_sympy_"):  # a table of one cell
+        return to_number(value._sympy_())
     if value is sp.true or value is sp.false or getattr(value, "dtype", None) == "bool":
         if getattr(value, "shape", ()) == ():
             return fmpq(bool(value))
@@ -106,6 +115,8 @@ def from_sympy(expr: sp.Expr) -> Number:
         return done[id(part)]
 
     def convert_once(part: sp.Expr) -> Number:
+        if isinstance(inner := getattr(part, "formula", None), fmpq | Formula):
+            return inner
         if part.is_Rational:
             return fmpq(part.p, part.q)
         if part.is_Float:
@@ -119,8 +130,8 @@ def from_sympy(expr: sp.Expr) -> Number:
             return power(*map(convert, part.args))
         if isinstance(part, sp.exp | sp.log):
             return (exp if isinstance(part, sp.exp) else log)(convert(part.args[0]))
-        if isinstance(inner := getattr(part, "formula", None), Formula):
-            return inner
+        if isinstance(part, sp.Max | sp.Min):
+            return extremum(part.func, list(map(convert, part.args)))
         if part.has(sp.nan, sp.zoo, sp.oo, -sp.oo, sp.I) and not part.has(sp.Product, sp.Sum):
             raise ExactError(f"{quoted(part)} is not a finite real number", "pass one that is")
         floats = {inexact: to_sympy(convert(inexact)) for inexact in part.atoms(sp.Float)}
@@ -129,17 +140,46 @@ def from_sympy(expr: sp.Expr) -> Number:
     return convert(expr)
 
 
-def _rational(value: fmpq) -> sp.Rational:
-    top, bottom = int(value.p), int(value.q)
-    if value.height_bits() > _LONG_BITS:
-        from exact.numbers.long_numbers import long_rational
+def extremum(function: Any, values: list[Number]) -> Number:
+    """`Max` or `Min` of those that cannot be compared. sympy would compare by first digits."""
+    if all(isinstance(value, fmpq) for value in values):
+        return (max if function is sp.Max else min)(values)  # type: ignore[type-var]
+    side, rivals = 1 if function is sp.Max else -1, values[:1]
+    for value in values[1:]:
+        orders = [sign((value - rival) * side) for rival in rivals]
+        if 0 not in orders and -1 not in orders:
+            rivals = [rival for rival, order in zip(rivals, orders) if order is None] + [value]
+    return rivals[0] if len(rivals) == 1 else atom(function(*map(to_sympy, rivals), evaluate=False))
 
-        return long_rational(top, bottom)
-    return sp.Rational.from_coprime_ints(top, bottom)  # Rational(p, q) would take the gcd again
+
+def rational(value: fmpq) -> sp.Rational:
+    # Rational(p, q) would take the gcd again.
+    return sp.Rational.from_coprime_ints(int(value.p), int(value.q))
 
 
-def _is_long(formula: Formula) -> bool:
-    return formula.size > _LONG_SIZE or formula.depth > _LONG_DEPTH
+def _has_hard_parts(formula: Formula) -> bool:
+    """A long fraction; or roots, for whose sign sympy might seek a vast minimal polynomial."""
+    degree = 1
+    for part in inside_out(formula):
+        if isinstance(part, Sum) and any(map(is_long, [part.offset, *part.terms.values()])):
+            return True
+        if isinstance(part, Power) and part.constant and isinstance(part.exponent, fmpq):
+            degree *= int(part.exponent.q) * (1 if isinstance(part.base, fmpq) else 8)
+    return degree > 200 and formula.size > 24
+
+
+def is_long(value: Number) -> bool:
+    """Whether a number has to go out as one node of our own."""
+    if isinstance(value, fmpq):
+        return value.height_bits() > LONG_BITS
+    is_large = value.size > _LONG_SIZE or value.depth > _LONG_DEPTH
+    return value.lazy or is_large or _has_hard_parts(value)
+
+
+def _wrapped(value: Number) -> sp.Expr:
+    from exact.numbers.long_numbers import wrapped
+
+    return wrapped(value)
 
 
 def to_sympy(value: Number) -> sp.Expr:
@@ -148,55 +188,57 @@ def to_sympy(value: Number) -> sp.Expr:
 
 def all_to_sympy(values: Sequence[Number]) -> list[sp.Expr]:
     """Several numbers at once, so that what they share is converted once."""
-    long = [isinstance(value, Formula) and _is_long(value) for value in values]
-    if not any(long):
-        return written_out(values)
-    from exact.numbers.long_numbers import LongFormula
-
-    pairs = list(zip(values, long, strict=True))
-    short = iter(written_out([value for value, is_long in pairs if not is_long]))
-    return [LongFormula(value) if is_long else next(short) for value, is_long in pairs]
+    pairs = [(value, is_long(value)) for value in values]
+    short = iter(written_out([value for value, long in pairs if not long]))
+    return [_wrapped(value) if long else next(short) for value, long in pairs]
 
 
-def written_out(values: Sequence[Number]) -> list[sp.Expr]:
-    """Plain sympy expressions, however long."""
+def written_out(values: Sequence[Number], evaluate: bool = True) -> list[sp.Expr]:
+    """Plain sympy expressions, however long, but for deferred numbers and long fractions."""
     done: dict[Formula, sp.Expr] = {}
 
     def expr(value: Number) -> sp.Expr:
-        return done[value] if isinstance(value, Formula) else _rational(value)
+        if isinstance(value, Formula):
+            return done[value]
+        return _wrapped(value) if is_long(value) else rational(value)
+
+    def scaled(term: Formula, by: fmpq) -> sp.Expr:
+        return done[term] if by == 1 else sp.Mul(expr(by), done[term], evaluate=evaluate)
+
+    def raised(base: sp.Expr, by: int) -> sp.Expr:
+        return base if by == 1 else sp.Pow(base, by, evaluate=evaluate and not base.is_Add)
 
     for formula in inside_out(*values):
         made: Any
         match formula:
             case Sum():
-                terms = [_times(_rational(by), done[term]) for term, by in formula.terms.items()]
-                made = sp.Add(_rational(formula.offset), *terms)
+                terms = [scaled(term, by) for term, by in formula.terms.items()]
+                made = sp.Add(
+                    *[expr(formula.offset)] * bool(formula.offset), *terms, evaluate=evaluate
+                )
             case Product():
-                made = sp.Mul(*(_raised(done[part], by) for part, by in formula.factors.items()))
+                factors = [raised(done[part], by) for part, by in formula.factors.items()]
+                made = sp.Mul(*factors, evaluate=evaluate)
             case Power() if formula.base is E:
                 made = sp.exp(expr(formula.exponent), evaluate=formula.size < 20)
             case Power(base=fmpq() as base, exponent=Formula() as exponent) if base.p == 1:
-                made = sp.Pow(_rational(1 / base), -done[exponent])  # as sympy's products write it
+                made = sp.Pow(expr(1 / base), -done[exponent])  # as sympy's products write it
             case Power():
                 # sympy would factor a long base, and ask a long formula for its sign.
                 below = formula.base
                 cheap = below.height_bits() < 64 if isinstance(below, fmpq) else below.size < 20
                 small = not isinstance(formula.exponent, fmpq) or formula.exponent.q < 12
-                made = sp.Pow(expr(below), expr(formula.exponent), evaluate=cheap and small)
+                made = sp.Pow(
+                    expr(below), expr(formula.exponent), evaluate=evaluate and cheap and small
+                )
             case Log():
                 made = sp.log(expr(formula.argument), evaluate=formula.size < 20)
+            case Deferred():
+                made = _wrapped(formula)
             case Atom():
                 made = formula.expr
         done[formula] = made
     return [expr(value) for value in values]
-
-
-def _times(coefficient: sp.Rational, term: sp.Expr) -> sp.Expr:
-    return term if coefficient == 1 else sp.Mul(coefficient, term)
-
-
-def _raised(base: sp.Expr, exponent: int) -> sp.Expr:
-    return base if exponent == 1 else sp.Pow(base, exponent, evaluate=not base.is_Add)
 
 
 def result(value: Number) -> sp.Expr:

@@ -6,13 +6,26 @@ import math
 import threading
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from typing import cast
 
 import sympy as sp
 from flint import arb, ctx, fmpq
 
-from exact.numbers.formula import Atom, Formula, Log, Number, Power, Product, Sum, inside_out
+from exact.numbers.formula import (
+    Atom,
+    Deferred,
+    Formula,
+    Log,
+    Number,
+    Power,
+    Product,
+    Sum,
+    inside_out,
+)
 from exact.numbers.powers import E
 
+# At this precision a table may answer from bounded floats. The prover always asks for more.
+ROUGH = 53
 _PRECISION = threading.RLock()
 
 
@@ -47,8 +60,10 @@ def enclosures(
                     result = (ball(formula.base).log() * ball(formula.exponent)).exp()
                 case Log():
                     result = ball(formula.argument).log()
+                case Deferred() if formula.constant:
+                    result = formula.source.enclosure(formula.index, bits)
                 case Atom():
-                    result = _leaf(formula.expr, point or {})
+                    result = _leaf(formula.expr, point or {}, bits)
             done[formula] = result
         return [ball(value) for value in values]
 
@@ -60,7 +75,9 @@ def _raised(ball: arb, exponent: int) -> arb:
     return ball**exponent
 
 
-def _leaf(expr: sp.Expr, point: Mapping[sp.Symbol, arb]) -> arb:
+def _leaf(expr: sp.Expr, point: Mapping[sp.Symbol, arb], bits: int) -> arb:
+    if hasattr(expr, "enclosure"):  # an infinite product
+        return cast(arb, expr.enclosure(bits))
     if expr is sp.E:
         return arb.const_e()
     return arb.pi() if expr is sp.pi else point.get(expr, arb.nan())

@@ -8,12 +8,12 @@ nothing else, so it costs time linear in its parts. An algorithm written with `+
 from __future__ import annotations
 
 import itertools
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
-from typing import Any, TypeAlias, TypeVar
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple, Protocol, TypeAlias, TypeVar
 from weakref import WeakValueDictionary
 
 import sympy as sp
-from flint import fmpq, fmpz
+from flint import arb, fmpq, fmpz
 
 from exact.budget import require
 from exact.errors import UndefinedError
@@ -31,9 +31,23 @@ _LONG_SUM = 32
 class Formula:
     """A number that is not plainly rational. `size` counts nodes as if nothing were shared."""
 
-    __slots__ = ("__weakref__", "constant", "depth", "parts", "positive", "serial", "size")
+    __slots__ = (
+        "__weakref__",
+        "constant",
+        "depth",
+        "firm",
+        "has_log_zero",
+        "lazy",
+        "parts",
+        "positive",
+        "serial",
+        "size",
+    )
     parts: tuple[Formula, ...]
     positive: bool
+    firm: bool  # positive even where a positive symbol is given the value 0, as 1 + 2**α is
+    has_log_zero: bool
+    lazy: bool  # some part is `Deferred`
     constant: bool
     serial: int
     size: int
@@ -76,6 +90,37 @@ class Atom(Formula):
     expr: sp.Expr
 
 
+class Assumed(NamedTuple):
+    """Values that are right wherever each of the `guards` is positive."""
+
+    values: Sequence[Number]
+    guards: frozenset[Formula] = frozenset()
+
+
+class Source(Hashable, Protocol):
+    """A computation that stands in for its results, since they are long or rest on guards."""
+
+    @property
+    def symbols(self) -> Collection[sp.Symbol]: ...
+
+    @property
+    def is_worked_out(self) -> bool: ...
+
+    def exact(self) -> Assumed: ...
+
+    def enclosure(self, index: int, bits: int) -> arb: ...
+
+    def substituted(self, values: Mapping[sp.Symbol, Number]) -> Sequence[Number]: ...
+
+
+class Deferred(Atom):
+    """One result of a `Source`. Its `expr` only lists the symbols."""
+
+    __slots__ = ("index", "source")
+    source: Source
+    index: int
+
+
 class Sum(Formula):
     __slots__ = ("offset", "terms")
     offset: fmpq
@@ -111,12 +156,45 @@ def node(
         inner = made.parts = tuple([part for part in parts if isinstance(part, Formula)])
         made.positive, made.serial = positive, next(_serials)
         made.constant = all(part.constant for part in inner)
+        made.lazy = made.has_log_zero = False
+        for part in inner:
+            made.lazy |= part.lazy
+            made.has_log_zero |= part.has_log_zero
         made.size = 1 + sum([part.size + 1 for part in inner])
         made.depth = 1 + max([part.depth for part in inner], default=0)
         for name, value in fields.items():
             setattr(made, name, value)
-        _interned[kind, key] = made
+        made.firm = positive and (made.constant or _is_firm(made))
+        made = _interned.setdefault((kind, key), made)  # another thread may have made it too
     return made
+
+
+def _is_firm(positive: Formula) -> bool:
+    match positive:
+        case Sum():
+            return positive.offset > 0 or any(term.firm for term in positive.terms)
+        case Product():
+            return all(factor.firm for factor in positive.factors)
+        case Power():
+            return isinstance(positive.base, fmpq) or positive.base.firm
+    return False
+
+
+def deferred(source: Source, index: int) -> Deferred:
+    symbols = sp.Tuple(*source.symbols)
+    fields = {"expr": symbols, "constant": not symbols, "lazy": True}
+    return node(Deferred, (source, index), (), False, source=source, index=index, **fields)
+
+
+def positive_guard(value: Number) -> frozenset[Formula]:
+    """What must be noted in order to take a number as positive."""
+    is_safe = isinstance(value, fmpq) or value.constant or value.firm
+    return frozenset([] if is_safe else [value])  # type: ignore[list-item]
+
+
+def nonzero_guard(value: Number) -> frozenset[Formula]:
+    signed = next((side for side in (value, -value) if is_positive(side)), None)
+    return positive_guard(raised(value, 2) if signed is None else signed)
 
 
 def atom(expr: sp.Expr) -> Atom:
@@ -295,5 +373,6 @@ def inside_out(*roots: Number) -> Iterator[Formula]:
 
 
 def symbols_in(*values: Number) -> list[sp.Symbol]:
-    atoms = [part for part in inside_out(*values) if isinstance(part, Atom)]
+    varying = [value for value in values if isinstance(value, Formula) and not value.constant]
+    atoms = [part for part in inside_out(*varying) if isinstance(part, Atom)]
     return sorted({symbol for part in atoms for symbol in part.expr.free_symbols}, key=str)

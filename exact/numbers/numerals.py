@@ -61,7 +61,7 @@ def _extremum(function: Callable[..., sp.Expr]) -> Callable[..., Number]:
     def apply(*values: Number) -> Number:
         from exact.numbers.bridge import from_sympy, to_sympy
 
-        return from_sympy(function(*map(to_sympy, values)))
+        return from_sympy(function(*map(to_sympy, values), evaluate=False))
 
     return apply
 

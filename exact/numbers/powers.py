@@ -29,6 +29,7 @@ from exact.numbers.formula import (
 E = atom(sp.E)
 # Stands for log 0 in a utility, so that 0 · log 0 is 0 and exp(log 0) is 0.
 LOG_ZERO = atom(sp.Symbol("log(0)", real=True))
+LOG_ZERO.has_log_zero = True
 
 
 def power(base: Number, exponent: Number) -> Number:
@@ -116,6 +117,10 @@ def _antilog(value: Formula) -> Number:
     if isinstance(value, Log):
         return value.argument
     return ZERO if value is LOG_ZERO else exp(value)
+
+
+def extended_log(value: Number) -> Number:
+    return LOG_ZERO if value == 0 else log(value)
 
 
 def log(value: Number) -> Number:

@@ -7,18 +7,23 @@ from typing import Any
 
 import sympy as sp
 
+from exact.budget import require
 from exact.errors import UndefinedError
 from exact.numbers.formula import (
     ONE,
     ZERO,
+    Assumed,
     Atom,
+    Deferred,
     Formula,
     Log,
     Number,
     Power,
     Product,
+    Source,
     Sum,
     atom,
+    deferred,
     inside_out,
     product,
     raised,
@@ -27,6 +32,7 @@ from exact.numbers.formula import (
 from exact.numbers.powers import log, power
 
 PowerRule = Callable[[Number, Number], Number]
+LogRule = Callable[[Number], Number]
 Instruction = tuple[type[Formula], Any]
 
 
@@ -41,12 +47,17 @@ def _instruction(formula: Formula, name: Callable[[Number], object]) -> Instruct
             return Power, (name(formula.base), name(formula.exponent))
         case Log():
             return Log, name(formula.argument)
+        case Deferred():
+            return Deferred, (formula.source, formula.index)
     assert isinstance(formula, Atom)
     return Atom, formula.expr
 
 
 def _execute(
-    instruction: Instruction, value: Callable[[Any], Number], power_rule: PowerRule = power
+    instruction: Instruction,
+    value: Callable[[Any], Number],
+    power_rule: PowerRule = power,
+    log_rule: LogRule = log,
 ) -> Number:
     kind, data = instruction
     if kind is Sum:
@@ -55,11 +66,16 @@ def _execute(
         return product([raised(value(factor), count) for factor, count in data])
     if kind is Power:
         return power_rule(value(data[0]), value(data[1]))
-    return log(value(data)) if kind is Log else atom(data)
+    if kind is Log:
+        return log_rule(value(data))
+    return deferred(*data) if kind is Deferred else atom(data)
 
 
 def rewritten(
-    values: Sequence[Number], replace: Callable[[Atom], Number], power_rule: PowerRule = power
+    values: Sequence[Number],
+    replace: Callable[[Atom], Number],
+    power_rule: PowerRule = power,
+    log_rule: LogRule = log,
 ) -> list[Number]:
     """The values with each atom replaced. What they share is worked out once."""
     done: dict[Formula, Number] = {}
@@ -73,8 +89,30 @@ def rewritten(
         elif all(done[part] is part for part in formula.parts):
             done[formula] = formula
         else:
-            done[formula] = _execute(_instruction(formula, lambda part: part), new, power_rule)
+            instruction = _instruction(formula, lambda part: part)
+            done[formula] = _execute(instruction, new, power_rule, log_rule)
     return [new(value) for value in values]
+
+
+def sources_in(*values: Number) -> list[Source]:
+    lazy = [value for value in values if isinstance(value, Formula) and value.lazy]
+    return list({part.source: None for part in inside_out(*lazy) if isinstance(part, Deferred)})
+
+
+def opened(values: Sequence[Number], constants: bool = False) -> Assumed:
+    """The values with each deferred formula worked out; with `constants`, deferred numbers too."""
+    sources = [source for source in sources_in(*values) if constants or source.symbols]
+    if not sources:
+        return Assumed(values)
+    exact = {source: source.exact() for source in sources}
+
+    def replace(leaf: Atom) -> Number:
+        if isinstance(leaf, Deferred) and leaf.source in exact:
+            return exact[leaf.source].values[leaf.index]
+        return leaf
+
+    inner = opened(rewritten(values, replace), constants)
+    return Assumed(inner.values, inner.guards.union(*(found.guards for found in exact.values())))
 
 
 def at_point(value: Number, point: Mapping[sp.Symbol, Number]) -> Number:
@@ -85,12 +123,20 @@ def at_point(value: Number, point: Mapping[sp.Symbol, Number]) -> Number:
             raise UndefinedError(f"cannot look inside {leaf.expr.func}")
         return point.get(leaf.expr, leaf)
 
-    def continuous_power(base: Number, exponent: Number) -> Number:
-        if base == 0 and (isinstance(exponent, Formula) or exponent <= 0):
-            raise UndefinedError("0 to a power that may not be positive")
-        return power(base, exponent)
+    return rewritten([value], replace, _continuous_power)[0] if point else value
 
-    return rewritten([value], replace, continuous_power)[0] if point else value
+
+def _continuous_power(base: Number, exponent: Number) -> Number:
+    if base == 0 and (isinstance(exponent, Formula) or exponent <= 0):
+        raise UndefinedError("0 to a power that may not be positive")
+    return power(base, exponent)
+
+
+def continued(formula: Formula, limit_of: Callable[[Number], Number]) -> Number:
+    """A formula's limit from those of its parts, if it is continuous there."""
+    if isinstance(formula, Atom):
+        raise UndefinedError(f"cannot look inside {formula.expr.func}")
+    return _execute(_instruction(formula, lambda part: part), limit_of, _continuous_power)
 
 
 def derivative(value: Number, symbol: sp.Symbol) -> Number:
@@ -99,6 +145,11 @@ def derivative(value: Number, symbol: sp.Symbol) -> Number:
     def slope(part: Number) -> Number:
         return slopes[part] if isinstance(part, Formula) else ZERO
 
+    (value,) = opened([value]).values
+    work = sum(len(part.parts) ** 2 for part in inside_out(value) if isinstance(part, Product))
+    require(
+        "steps", work // 4, "this derivative", "give some symbols a value; to solve, use thresholds"
+    )
     for formula in inside_out(value):
         result: Number = ZERO
         match formula:

@@ -8,10 +8,12 @@ import sympy as sp
 from flint import fmpq
 
 from exact.errors import ExactError, ModelError, quoted
-from exact.numbers.bridge import from_sympy, is_infinity, to_number, to_sympy
-from exact.numbers.formula import ONE, ZERO, Atom, Formula, Number, key_of
+from exact.numbers.asymptotics import leading_coefficient
+from exact.numbers.bridge import extremum, to_number, to_sympy
+from exact.numbers.formula import ONE, ZERO, Formula, Number, key_of, symbols_in
+from exact.numbers.rewriting import opened
 from exact.numbers.signs import sign
-from exact.numbers.substitution import Assignment, substituted
+from exact.numbers.substitution import Assignment, by_symbol, finite_part, substituted
 
 Description = Callable[[], str]
 
@@ -55,7 +57,7 @@ class SideConditions:
         return number
 
     def probability(self, value: object, what: Description) -> Number:
-        number = described_number(value, what)
+        number = described_probability(value, what)
         if not (self.at_most(ZERO, number) and self.at_most(number, ONE)):
             per_cent = isinstance(number, fmpq) and 2 <= number <= 100
             raise ModelError(
@@ -65,14 +67,25 @@ class SideConditions:
         return number
 
     def nonzero(self, weight: Number) -> None:
-        """Note that a weight was taken not to be 0, so that it may have been cancelled."""
-        if isinstance(weight, Formula) and not weight.constant:
+        """Note that a weight, which is not negative, has to be above 0."""
+        if isinstance(weight, Formula) and not weight.constant and not weight.firm:
             self._open.pop((key_of(ZERO), weight), None)
             self.positive[weight] = None
 
     def include(self, other: SideConditions) -> None:
         self._open.update(other._open)
         self.positive.update(other.positive)
+
+    def __bool__(self) -> bool:
+        return bool(self._open or self.positive)
+
+    def __or__(self, other: SideConditions) -> SideConditions:
+        if not other or other is self:
+            return self
+        both = SideConditions()
+        both.include(self)
+        both.include(other)
+        return both
 
     def listed(self) -> tuple[sp.Basic, ...]:
         pairs = self._open.values()
@@ -88,12 +101,14 @@ class SideConditions:
     def substituted(self, assignment: Assignment) -> SideConditions:
         """What is left of the conditions at some values, which must not break one."""
         remaining, weak = SideConditions(), len(self._open)
-        finite = {key: value for key, value in assignment.items() if not is_infinity(value)}
+        given = by_symbol(assignment, symbols_in(*self.gaps()))
+        finite = finite_part(given)
         for position, gap in enumerate(substituted(self.gaps(), finite)):
+            for symbol in given.keys() - finite.keys():
+                gap = leading_coefficient(opened([gap]).values[0], symbol)
             if not remaining.at_most(ZERO, gap) or (position >= weak and gap == 0):
-                hint = "for a weight of 0, build the model with that value"
                 message = f"these values break {quoted(self.listed()[position])}"
-                raise ModelError(message, hint if gap == 0 else "see .conditions for them all")
+                raise ModelError(message, "see .conditions for them all")
             if position >= weak:
                 remaining.nonzero(gap)
         return remaining
@@ -107,20 +122,15 @@ def described_number(value: object, what: Description) -> Number:
         raise
 
 
+def described_probability(value: object, what: Description) -> Number:
+    if isinstance(value, str) and value.replace(",", "", 1).strip(" %").isdecimal():
+        value = value.replace(",", ".")  # no probability is in the thousands
+    return described_number(value, what)
+
+
 def maximum(values: Iterable[Number]) -> Number:
-    """The greatest, or a `Max` of those that cannot be compared."""
-    rivals: list[Number] = []
-    for value in values:
-        if isinstance(value, fmpq) and len(rivals) == 1 and isinstance(rivals[0], fmpq):
-            rivals[0] = max(rivals[0], value)
-        elif not any(sign(rival - value) in (0, 1) for rival in rivals):
-            rivals = [rival for rival in rivals if sign(value - rival) != 1] + [value]
-    return rivals[0] if len(rivals) == 1 else from_sympy(sp.Max(*map(to_sympy, rivals)))
+    return extremum(sp.Max, list(values))
 
 
 def minimum(values: Iterable[Number]) -> Number:
-    least = -maximum(-value for value in values)
-    flipped = -least
-    if isinstance(flipped, Atom) and isinstance(flipped.expr, sp.Max):
-        return from_sympy(sp.Min(*(-part for part in flipped.expr.args)))
-    return least
+    return extremum(sp.Min, list(values))

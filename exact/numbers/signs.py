@@ -4,21 +4,27 @@ from __future__ import annotations
 
 import random
 from collections.abc import Sequence
-from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal, DecimalException
+from contextlib import suppress
+from decimal import MAX_EMAX, MIN_EMIN, MIN_ETINY, Context, Decimal
 
 from flint import arb, fmpq
 
 from exact.budget import require
 from exact.errors import LimitError, UndefinedError
-from exact.numbers.enclosures import ball_sign, enclosures
-from exact.numbers.formula import Formula, Number, symbols_in
+from exact.numbers.enclosures import ROUGH, ball_sign, enclosures
+from exact.numbers.formula import ZERO, Formula, Number, symbols_in
 from exact.numbers.normal_form import Ring
+from exact.numbers.rewriting import opened, sources_in
 
 _PRECISIONS = (64, 256, 2048, 16384)
+_SPARE_BITS = (32, 256, 1024, 4096, 16384, 65536)
+# Stands for any positive number that is smaller still.
+TINIEST = Decimal((0, (1,), MIN_ETINY))
 
 
 def vanishes(value: Number) -> bool:
     """Whether the normal form is zero, which proves that the value is zero wherever defined."""
+    (value,) = opened([value], constants=True).values
     if isinstance(value, fmpq):
         return value == 0
     return Ring(value).quotient(value)[0].is_zero()
@@ -26,11 +32,14 @@ def vanishes(value: Number) -> bool:
 
 def is_zero(value: Number) -> bool:
     """`vanishes`, but first try to show the opposite cheaply, at one point."""
+    if isinstance(value, fmpq):
+        return value == 0
+    (value,) = opened([value]).values
     if isinstance(value, Formula):
         if value.positive:
             return False
         draw = random.Random(0)
-        point = {symbol: arb(draw.randrange(1, 2**20)) / 2**22 for symbol in symbols_in(value)}
+        point = {symbol: arb(draw.randrange(1, 2**20) / 2**22) for symbol in symbols_in(value)}
         if ball_sign(enclosures([value], 128, point)[0]):
             return False
     return vanishes(value)
@@ -48,11 +57,11 @@ def sign(value: Number) -> int | None:
     for bits in _PRECISIONS:
         if (found := ball_sign(enclosures([value], bits)[0])) is not None:
             return found
-        try:
-            if bits == _PRECISIONS[1] and vanishes(value):
+        with suppress(LimitError):
+            if bits == _PRECISIONS[2] and value.lazy:
+                return sign(opened([value], constants=True).values[0])
+            if bits == _PRECISIONS[1] and not value.lazy and vanishes(value):
                 return 0
-        except LimitError:
-            pass
     return None
 
 
@@ -62,30 +71,39 @@ def decimals(values: Sequence[Number], digits: int) -> list[Decimal]:
     if symbols := symbols_in(*values):
         names = ", ".join(map(str, symbols))
         raise UndefinedError(f"a formula in {names} has no digits", "substitute values first")
-    needed = digits * 10 // 3 + 40
-    balls = enclosures(values, needed + 32)
-    return [
-        _rounded(_sharpened(value, ball, needed), digits)
-        for value, ball in zip(values, balls, strict=True)
-    ]
-
-
-def _sharpened(value: Number, ball: arb, needed: int) -> arb:
-    for extra in _PRECISIONS:
-        if ball.is_finite() and ball.rel_accuracy_bits() >= needed:
-            return ball
-        if extra == _PRECISIONS[1] and sign(value) == 0:
-            return arb(0)
-        (ball,) = enclosures([value], needed + 4 * extra)
+    # Spare bits make the rounding right nearly always, but a table's floats have few to spare.
+    needed = digits * 10 // 3 + 3
+    attempts = [(ROUGH, needed)] * (needed < ROUGH - 8 and bool(sources_in(*values)))
+    attempts += [(needed + 40 + extra, needed + 37) for extra in _SPARE_BITS]
+    found: dict[int, Decimal] = {}
+    left = dict(enumerate(values))
+    for bits, accuracy in attempts:
+        if bits == needed + 40 + _SPARE_BITS[3]:  # no ball around 0 has any digits
+            left = {at: ZERO if sign(value) == 0 else value for at, value in left.items()}
+        for at, ball in zip(list(left), enclosures(list(left.values()), bits), strict=True):
+            if ball.is_finite() and ball.rel_accuracy_bits() >= accuracy:
+                found[at] = _rounded(ball, digits)
+                del left[at]
+        if not left:
+            return [found[at] for at in range(len(values))]
+    if sources_in(*left.values()):
+        return decimals(opened(values, constants=True).values, digits)
     raise UndefinedError("cannot certify any digits of this number", "try sympy's N on it")
 
 
 def _rounded(ball: arb, digits: int) -> Decimal:
     if ball.is_zero():
         return Decimal(0)
-    middle, _, exponent = ball.mid_rad_10exp(digits + 10)
-    context = Context(prec=digits, Emin=MIN_EMIN, Emax=MAX_EMAX)
-    try:
-        return context.scaleb(Decimal(int(middle)), int(exponent))
-    except DecimalException:
-        raise UndefinedError("this number is too far from 1 to write out", "take its log") from None
+    # Rounding first to what is known lets a tie, such as 1/8 to two digits, go one way always.
+    known = min(digits + 10, max(digits + 4, ball.rel_accuracy_bits() * 3 // 10))
+    middle, _, exponent = ball.mid().mid_rad_10exp(known + 10)
+    number = Decimal(int(middle))
+    for places in (known, digits):
+        number = Context(prec=places, Emin=MIN_EMIN, Emax=MAX_EMAX).plus(number)
+    negative, figures, shift = number.as_tuple()
+    power = int(shift) + int(exponent)
+    if power + digits > MAX_EMAX:
+        raise UndefinedError("this number is too large to write out", "take its log")
+    if power < MIN_ETINY:
+        return TINIEST.copy_sign(number)
+    return Decimal((negative, figures, power))

@@ -31,6 +31,8 @@ _DEEP = 100
 def tidied(value: Number) -> Number:
     if isinstance(value, fmpq) or not 1 < value.size <= _COLLECTED_SIZE or value.depth > _DEEP:
         return value
+    if value.lazy:  # it is tidied when it is opened
+        return value
     if value.size <= _FACTORED_SIZE and (factored := _factored(value)) is not value:
         return factored
     content, primitive = split_content(value)

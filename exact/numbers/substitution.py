@@ -3,20 +3,38 @@
 from __future__ import annotations
 
 import difflib
-from collections.abc import Mapping, Sequence
+import functools
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from decimal import Decimal
-from typing import Any
+from typing import Any, cast
 
 import sympy as sp
+from flint import arb, fmpq
 
+from exact.budget import depth_guarded
 from exact.errors import ExactError, UndefinedError, UnknownNameError, near_matches, quoted
 from exact.numbers.asymptotics import limits_at_infinity
 from exact.numbers.bridge import from_sympy, is_infinity, result, to_number, to_sympy
-from exact.numbers.formula import Atom, Number, symbols_in
-from exact.numbers.rewriting import rewritten
-from exact.numbers.signs import decimals, sign
+from exact.numbers.enclosures import enclosures
+from exact.numbers.formula import (
+    Assumed,
+    Atom,
+    Deferred,
+    Formula,
+    Number,
+    deferred,
+    inside_out,
+    nonzero_guard,
+    symbols_in,
+)
+from exact.numbers.powers import log
+from exact.numbers.rewriting import LogRule, continued, opened, rewritten
+from exact.numbers.signs import decimals, is_zero, sign
 
 Assignment = Mapping[Any, object]
+# The variable of a limit, which no later substitution can reach.
+GROWING = sp.Dummy("the parameter", dummy_index=0, positive=True)
 
 
 def by_symbol(
@@ -45,43 +63,167 @@ def by_symbol(
     }
 
 
-def substituted(values: Sequence[Number], assignment: Assignment) -> list[Number]:
-    """Put in the finite values all at once, then take the limit for each `oo`."""
-    given = by_symbol(assignment, symbols_in(*values))
+def finite_part(given: Mapping[sp.Symbol, object]) -> dict[sp.Symbol, Number]:
     finite = {symbol: to_number(value) for symbol, value in given.items() if not is_infinity(value)}
-
     for symbol, value in finite.items():
         if symbol.is_nonnegative and sign(value) == -1:  # its sign may have been relied on
             raise UndefinedError(f"{symbol} cannot be negative", "use a symbol that may be")
+        if symbol.is_nonpositive and sign(value) == 1:
+            raise UndefinedError(f"{symbol} cannot be positive", "use a symbol that may be")
+    return finite
+
+
+def substituted(
+    values: Sequence[Number], assignment: Assignment, log_rule: LogRule = log
+) -> list[Number]:
+    """Put in the finite values all at once, then take the limit for each `oo`."""
+    given = by_symbol(assignment, symbols_in(*values))
+    finite = finite_part(given)
+    redone = functools.cache(lambda source: source.substituted(finite))
 
     def replace(leaf: Atom) -> Number:
-        if leaf.expr.is_Symbol or not (inside := leaf.expr.free_symbols & finite.keys()):
+        if leaf.expr.is_Symbol or not leaf.expr.free_symbols & finite.keys():
             return finite.get(leaf.expr, leaf)
-        try:
-            changed = leaf.expr.xreplace({symbol: to_sympy(finite[symbol]) for symbol in inside})
-        except (TypeError, ValueError):  # sympy's Max and Piecewise refuse to compare nan
-            changed = sp.nan
-        if changed.has(sp.nan, sp.zoo):
-            raise UndefinedError("the formula is undefined at these values", "check their ranges")
-        return from_sympy(changed)
+        if isinstance(leaf, Deferred):
+            return cast(Number, redone(leaf.source)[leaf.index])
+        return _function_at(leaf.expr, finite)
 
-    results = rewritten(values, replace)
-    for symbol in given:
-        if symbol not in finite:
-            results = limits_at_infinity(results, symbol)
-    return results
+    results = rewritten(values, replace, log_rule=log_rule)
+    growing = [symbol for symbol in symbols_in(*results) if symbol in given.keys() - finite.keys()]
+    if len(growing) > 1:
+        return _joint_limits(results, growing)
+    return _limits(results, growing[0]) if growing else results
 
 
+def _function_at(expr: sp.Expr, values: Mapping[sp.Symbol, Number]) -> Number:
+    """A function such as `Max`, with its arguments worked out by us and not by sympy."""
+    if isinstance(expr, sp.Piecewise):
+        pieces = []
+        for value, condition in expr.args:
+            if (test := substitute(condition, values)) is not sp.false:
+                pieces.append((substitute(value, values), test))
+            if test is sp.true:
+                break
+        changed = sp.Piecewise(*pieces) if pieces else sp.nan
+    elif isinstance(expr, sp.Max | sp.Min):
+        changed = expr.func(*(substitute(part, values) for part in expr.args), evaluate=False)
+    else:
+        changed = expr.xreplace({symbol: to_sympy(value) for symbol, value in values.items()})
+    if changed.has(sp.nan, sp.zoo):
+        raise UndefinedError("the formula is undefined at these values", "check their ranges")
+    return from_sympy(changed)
+
+
+@dataclass(frozen=True, eq=False)
+class _Recipe:
+    """Results that rest on guards. At other values of the symbols they are worked out anew."""
+
+    rule: Callable[[Assumed], Assumed]
+    arguments: Sequence[Number]
+    found: Assumed
+    symbols: tuple[sp.Symbol, ...]
+    is_worked_out = True
+
+    def exact(self) -> Assumed:
+        return self.found
+
+    def enclosure(self, index: int, bits: int) -> arb:
+        return enclosures([self.found.values[index]], bits)[0]
+
+    def substituted(self, values: Mapping[sp.Symbol, Number]) -> list[Number]:
+        return derived(self.rule, substituted(self.arguments, values))
+
+
+def derived(rule: Callable[[Assumed], Assumed], arguments: Sequence[Number]) -> list[Number]:
+    """A rule's results, each carrying the way to redo it if the rule had to assume something."""
+    found = rule(opened(arguments))
+    symbols = tuple(symbol for symbol in symbols_in(*arguments) if symbol != GROWING)
+    if not found.guards:
+        return list(found.values)
+    recipe = _Recipe(rule, arguments, found, symbols)
+    return [deferred(recipe, index) for index in range(len(found.values))]
+
+
+def _divided(otherwise: Number | None, given: Assumed) -> Assumed:
+    *tops, bottom = given.values
+    if not is_zero(bottom):
+        return Assumed([top / bottom for top in tops], given.guards | nonzero_guard(bottom))
+    if otherwise is None:
+        raise UndefinedError("the condition has probability 0", "condition on something possible")
+    return Assumed([otherwise] * len(tops), given.guards)
+
+
+def quotients(
+    tops: Sequence[Number], bottom: Number, otherwise: Number | None = None
+) -> list[Number]:
+    """Each over `bottom`. Wherever that is 0 they are `otherwise`, or else undefined."""
+    if isinstance(bottom, fmpq) and bottom:
+        return [top / bottom for top in tops]
+    return derived(functools.partial(_divided, otherwise), [*tops, bottom])
+
+
+def _as_it_grows(given: Assumed) -> Assumed:
+    return limits_at_infinity(given, GROWING)
+
+
+def _limits(values: Sequence[Number], symbol: sp.Symbol) -> list[Number]:
+    try:
+        renamed = values if symbol == GROWING else substituted(values, {symbol: GROWING})
+        return derived(_as_it_grows, renamed)
+    except UndefinedError as error:
+        error.message = error.message.replace(GROWING.name, symbol.name)
+        raise
+
+
+def _joint_limits(values: Sequence[Number], symbols: list[sp.Symbol]) -> list[Number]:
+    """Only where each symbol's own parts have limits: otherwise the order could matter."""
+    found, growing = opened(values), set(symbols)
+    inner: dict[Formula, set[sp.Symbol]] = {}
+    for part in inside_out(*found.values, *found.guards):
+        own = part.expr.free_symbols & growing if isinstance(part, Atom) else set()
+        inner[part] = own.union(*(inner[below] for below in part.parts))
+
+    @functools.cache
+    def limit_of(value: Number) -> Number:
+        if isinstance(value, fmpq) or not inner[value]:
+            return value
+        if len(inner[value]) == 1:
+            return _limits([value], *inner[value])[0]
+        return continued(value, limit_of)
+
+    try:
+        if any(is_zero(limit_of(guard)) for guard in found.guards if inner[guard]):
+            raise UndefinedError("a denominator tends to 0")
+        return list(map(limit_of, found.values))
+    except UndefinedError:
+        names = " and ".join(map(str, symbols))
+        raise UndefinedError(
+            f"cannot tell that there is one limit however {names} grow",
+            "take the limits one after the other, in the order that you mean",
+        ) from None
+
+
+def _claim_at(claim: Any, assignment: Assignment) -> Any:
+    parts = [substitute(part, assignment) for part in claim.args]
+    if not isinstance(claim, sp.Rel):
+        return claim.func(*parts)
+    if (gap := from_sympy(parts[0]) - from_sympy(parts[1])) == 0 or not symbols_in(gap):
+        if (found := sign(gap)) is not None:
+            return claim.func(found, 0)
+    return claim.func(*parts, evaluate=False)
+
+
+@depth_guarded
 def substitute(value: Any, assignment: Assignment) -> Any:
     """Give symbols values, exactly: 0.4 is 2/5, and `oo` takes the limit.
 
     The value is an expression, a claim, or anything with a `substitute` method, such as a
-    distribution or a model. Keys are symbols or their names.
+    distribution, a table or a model. Keys are symbols or their names.
     """
     if hasattr(value, "substitute"):
         return value.substitute(assignment)
     if isinstance(value, sp.logic.boolalg.Boolean) and not isinstance(value, sp.Expr):
-        return value.func(*(substitute(part, assignment) for part in value.args))
+        return _claim_at(value, assignment)
     by_symbol(assignment, symbols_in(number := to_number(value)), wary=True)
     return result(substituted([number], assignment)[0])
 

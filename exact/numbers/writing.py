@@ -13,6 +13,7 @@ from exact.budget import depth_guarded
 from exact.errors import ExactError, Place, quoted
 from exact.numbers.bridge import to_sympy
 from exact.numbers.formula import Formula, Number, symbols_in
+from exact.numbers.long_numbers import LazyNumber, LongFormula
 from exact.numbers.numerals import is_plain_symbol, read_number
 from exact.numbers.signs import is_zero
 from exact.text import in_quotes
@@ -26,13 +27,15 @@ class _Printer(StrPrinter):  # type: ignore[misc]
     names: Mapping[str, str]
 
     def _print(self, expr: Any, **settings: Any) -> str:
+        if isinstance(expr, LazyNumber) and isinstance(fraction := expr.worked_out(), fmpq):
+            return str(fraction)
         if isinstance(expr, sp.Rational):
             return str(fmpq(expr.p, expr.q))  # unlike Python, flint writes any length
         if isinstance(expr, sp.Symbol):
             return self.names.get(expr.name) or symbol_text(expr)
         if expr is sp.E:
             return "exp(1)"
-        if hasattr(expr, "formula"):
+        if isinstance(expr, LazyNumber | LongFormula):
             return f"({self._print(expr.doit())})"
         return str(super()._print(expr, **settings))
 

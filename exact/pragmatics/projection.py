@@ -4,14 +4,16 @@ from __future__ import annotations
 
 import functools
 from operator import itemgetter
-from typing import Any
+from typing import Any, cast
 
 from exact.errors import UnknownNameError, near_matches, quoted
 from exact.numbers.formula import Number
 from exact.numbers.powers import log
 from exact.pragmatics.sentences import Scene, SentenceRSA, worlds_from
-from exact.rsa.contexts import ContextPrior, common_ground
+from exact.rsa.contexts import common_ground
 from exact.rsa.model import RSA
+from exact.tables.distribution import values_of
+from exact.tables.subsets import Contexts
 
 HEARD = "John did not stop smoking"
 SENTENCES = (
@@ -65,21 +67,17 @@ def _answers(qud: str) -> dict[str, Any]:
     return _scene().answers(QUDS[qud])
 
 
-def _context_names() -> dict[int, str]:
+def _context_names() -> dict[frozenset[str], str]:
     """QGL's names for the 15 sets: +past, -past+now, ~+past+now, change, ..."""
-    signs, everything = {"T": "+", "F": "-"}, (1 << len(WORLDS)) - 1
-    names = {everything: "universe"}
-    halves: dict[str, int] = {}
-    for position, (past, now) in enumerate(map(tuple, WORLDS)):
-        both = f"{signs[past]}past{signs[now]}now"
-        names[1 << position], names[everything ^ 1 << position] = both, f"~{both}"
-        for name in (
-            f"{signs[past]}past",
-            f"{signs[now]}now",
-            "change" if past != now else "~change",
-        ):
-            halves[name] = halves.get(name, 0) | 1 << position
-    return names | {mask: name for name, mask in halves.items()}
+    signs, universe = {"T": "+", "F": "-"}, frozenset(WORLDS)
+    names = {universe: "universe"}
+    halves: dict[str, set[str]] = {}
+    for world in WORLDS:
+        past, now = f"{signs[world[0]]}past", f"{signs[world[1]]}now"
+        names[frozenset([world])], names[universe - {world}] = past + now, f"~{past}{now}"
+        for name in (past, now, "change" if world[0] != world[1] else "~change"):
+            halves.setdefault(name, set()).add(world)
+    return names | {frozenset(worlds): name for name, worlds in halves.items()}
 
 
 def _choice(value: object, choices: tuple[str, ...], what: str) -> str:
@@ -112,7 +110,6 @@ def smoking(
         prior = common_ground(
             WORLDS, [itemgetter(0), itemgetter(1)], observe, noise if kind == "observed" else 1
         )
-        options["contexts"] = ContextPrior(
-            WORLDS, prior.weights, prior.conditions, _context_names()
-        )
+        cast(Contexts, values_of(prior).node.axes["context"]).names = _context_names()
+        options["contexts"] = prior
     return SentenceRSA(WORLDS, meanings, **options)

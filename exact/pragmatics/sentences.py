@@ -13,11 +13,12 @@ import sympy as sp
 from flint import fmpq
 
 from exact.budget import require
-from exact.errors import ExactError, quoted
+from exact.errors import ExactError, ModelError, quoted
 from exact.fragment.language import Fragment, chosen, meaning
 from exact.fragment.words import keys_of
 from exact.numbers.bridge import result
 from exact.numbers.formula import ONE, Number
+from exact.numbers.substitution import substitute
 from exact.probability.model import Model
 from exact.probability.models.vocabulary import pooled
 from exact.rsa.contexts import common_ground
@@ -43,6 +44,13 @@ def worlds_from(
         "leave fewer judgements open",
     )
     start = base if isinstance(base, Model) else Model.parse(base)
+    # A mark for each judgement: one that is lost was overwritten by another way to write the same.
+    marked, marks = start, [sp.Dummy() for _ in listed]
+    for judgement, mark in zip(listed, marks):
+        marked = marked.revised({judgement: mark})
+    for judgement, mark in zip(listed, marks):
+        if mark not in marked.free_symbols:
+            raise ModelError(f"the judgement {quoted(judgement)} is listed twice", "list each once")
     return {
         "".join(letters): start.revised(
             {j: true if letter == "T" else false for j, letter in zip(listed, letters)}
@@ -120,13 +128,21 @@ def _respelt(
     return utterance
 
 
+def _answer_with(answers: dict[Any, Any], bound: set[str], /, world: Any, **latents: Any) -> Any:
+    """A latent stands for the symbol of its name, in the answers to a question too."""
+    values = {name: latents[name] for name in bound & latents.keys()}
+    return tuple(substitute(part, values) for part in answers[world])
+
+
 class SentenceRSA(RSA):
     """An RSA model that knows its sentences however they are typed, and by their meanings."""
 
-    def __init__(self, *arguments: Any, fragment: Fragment | None = None, **options: Any) -> None:
-        super().__init__(*arguments, **options)
-        spellings = {keys_of(said): said for said in self.utterances if isinstance(said, str)}
+    def __init__(
+        self, worlds: Any, meanings: Any, fragment: Fragment | None = None, **options: Any
+    ) -> None:
+        spellings = {keys_of(said): said for said in meanings if isinstance(said, str)}
         self._respell = functools.partial(_respelt, spellings, fragment)
+        super().__init__(worlds, meanings, **options)
 
 
 def sentence_rsa(
@@ -161,6 +177,9 @@ def sentence_rsa(
     )
     if isinstance(qud, str | Term | list | tuple):
         qud = scene.answers(qud)
+        names = {str(s) for answer in qud.values() for part in answer for s in part.free_symbols}
+        if bound := names & {*(options.get("latents") or ())}:
+            qud = functools.partial(_answer_with, qud, bound)
     if features is not None:
         functions = [scene.answers(feature).__getitem__ for feature in features]
         options["contexts"] = common_ground(list(models), functions, observe, noise)

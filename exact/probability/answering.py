@@ -14,6 +14,7 @@ from exact.errors import UndefinedError
 from exact.numbers.bridge import from_sympy, result, to_sympy
 from exact.numbers.formula import Number
 from exact.numbers.signs import is_zero
+from exact.numbers.substitution import quotients
 from exact.probability.clauses import Grounder
 from exact.probability.inference.weighing import Weigher
 from exact.probability.judgements import Claim, judgements_in
@@ -53,7 +54,7 @@ class Work:
         given = circuit.all_of([self.grounder.event(judgement) for judgement in question.given])
         if is_zero(whole := self.weigher.weight(given)):
             raise self._impossible(question.given)
-        return self.weigher.joint([asked, given]) / whole
+        return quotients([self.weigher.joint([asked, given])], whole)[0]
 
     def _impossible(self, given: list[Claim]) -> UndefinedError:
         parts = list(judgements_in(given))

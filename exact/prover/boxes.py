@@ -15,7 +15,7 @@ from exact.errors import ExactError, UnknownNameError, near_matches, quoted
 from exact.numbers.bridge import is_infinity, to_sympy
 from exact.numbers.enclosures import enclosures, precision
 from exact.numbers.formula import ZERO, Number
-from exact.prover.claims import side_of
+from exact.prover.claims import Goal, Point, side_of, statement_of
 
 
 class Span(NamedTuple):
@@ -54,7 +54,6 @@ def simplest(low: fmpq, high: fmpq) -> fmpq:
 
 
 Box = dict[sp.Symbol, Span]
-Point = dict[sp.Symbol, Number]
 
 
 def ball_over(value: Number, box: Box, bits: int) -> arb:
@@ -155,6 +154,11 @@ def require_no_slip(symbols: Sequence[sp.Symbol], keys: Iterable[Any], suspect: 
             raise UnknownNameError(
                 f"the claim has no symbol {quoted(name)}", near_matches(name, left_out, otherwise)
             )
+
+
+def goals_on(relations: Sequence[Any], box: Box) -> list[Goal]:
+    point: Point = {symbol: span.middle() for symbol, span in box.items() if span.is_point}
+    return statement_of(list(relations), point).goals()
 
 
 def faces(region: Mapping[sp.Symbol, Any]) -> Iterator[Box]:

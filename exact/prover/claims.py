@@ -16,18 +16,21 @@ from exact.errors import ExactError, Place, quoted
 from exact.numbers.bridge import to_number
 from exact.numbers.formula import (
     Atom,
+    Deferred,
     Formula,
     Log,
     Number,
     Power,
     Product,
     inside_out,
+    symbols_in,
 )
-from exact.numbers.rewriting import derivative
+from exact.numbers.rewriting import derivative, opened
 from exact.numbers.substitution import substituted
 from exact.syntax import Node, Parser
 from exact.text import cleaned, unquoted
 
+Point = dict[sp.Symbol, Number]
 Signs = frozenset[int]
 POSITIVE, NEGATIVE, NULL = frozenset({1}), frozenset({-1}), frozenset({0})
 NONZERO = POSITIVE | NEGATIVE
@@ -118,18 +121,20 @@ def is_decided(relation: Any) -> bool:
     return relation is sp.true or relation is sp.false
 
 
-def statement_of(claim: Any) -> Statement:
+def statement_of(claim: Any, point: Point | None = None) -> Statement:
+    """At a `point`, which gives some symbols a value, a result is worked out anew by its model."""
     main, sides = [], []
     for relation in conjuncts(claim):
         if is_decided(relation):
             raise ExactError(f"sympy has reduced the claim to {relation}, unchecked", TRIPLE_HINT)
         if isinstance(relation, Monotone):
-            sides.append(side := side_of(relation.value))
+            others = {s: value for s, value in (point or {}).items() if s != relation.symbol}
+            sides.append(side := side_of(relation.value, others))
             (value,) = substituted([side.value], {str(relation.symbol): relation.symbol})
             slope = derivative(value, relation.symbol)
             main.append(Goal(slope, RELATIONS[">=" if relation.rising else "<="]))
         else:
-            sides += (pair := [side_of(relation.left), side_of(relation.right)])
+            sides += (pair := [side_of(relation.left, point), side_of(relation.right, point)])
             main.append(Goal(pair[0].value - pair[1].value, RELATIONS[relation.operator]))
     conditions = list(dict.fromkeys(goal for side in sides for goal in side.conditions))
     written = {symbol for side in sides for symbol in side.symbols}
@@ -160,25 +165,28 @@ def _in_terms_of(symbols: list[sp.Symbol], goal: Goal) -> Goal:
     return goal._replace(value=value, exponent=exponent[0] if exponent else None)
 
 
-def side_of(written: Any) -> Side:
+def side_of(written: Any, point: Point | None = None) -> Side:
     """Conditions come from what was written: our formulas cancel the pole of (2x − 2)/(x − 1)."""
     value = to_number(written)
     conditions: list[Goal] = []
     symbols: set[sp.Symbol] = set()
     unsupported = None
     stack: list[Any] = [written if isinstance(written, sp.Expr) else value]
-    seen = set()
+    seen: dict[int, Any] = {}  # by identity: equal formulas may carry different guards
+    results: list[Deferred] = []
     if isinstance(written, str):
         tree = _PARSER.parse(Place(cleaned(written)), "sum", "write a formula such as 1 - q")
         conditions += (goal for node in tree.iter_subtrees() for goal in _text_conditions(node))
         symbols = {sp.Symbol(unquoted(node.children[0])) for node in tree.find_data("symbol")}
     while stack:
-        if isinstance(part := stack.pop(), fmpq) or part in seen:
+        if isinstance(part := stack.pop(), fmpq) or id(part) in seen:
             continue
-        seen.add(part)
+        seen[id(part)] = part
         if isinstance(formula := getattr(part, "formula", part), Formula | fmpq):
             conditions += conditions_in(formula)
-            stack += [leaf.expr for leaf in inside_out(formula) if isinstance(leaf, Atom)]
+            leaves = [leaf for leaf in inside_out(formula) if isinstance(leaf, Atom)]
+            results += [leaf for leaf in leaves if isinstance(leaf, Deferred) and not leaf.constant]
+            stack += [leaf.expr for leaf in leaves if not isinstance(leaf, Deferred)]
             continue
         if part.is_Float:
             _require_unrounded(part)
@@ -196,7 +204,21 @@ def side_of(written: Any) -> Side:
                 _require_unrounded(inexact)
             continue
         stack += part.args
-    return Side(value, conditions, symbols, unsupported)
+    side = Side(value, conditions, symbols, unsupported)
+    return _with_guards(side, results, point or {}) if results else side
+
+
+def _with_guards(side: Side, results: list[Deferred], point: Point) -> Side:
+    """A model's result is its formula only where its guards are positive."""
+    numbers = [side.value, *(goal.value for goal in side.conditions), *results]
+    (value, *rest), guards = opened(substituted(numbers, point))
+    conditions = [Goal(number, goal.allowed, True) for goal, number in zip(side.conditions, rest)]
+    ordered = sorted(guards, key=lambda guard: guard.serial)
+    inner = [side_of(number) for number in (*rest[len(conditions) :], *ordered)]
+    conditions += (goal for one in inner for goal in one.conditions)
+    conditions += (Goal(guard, POSITIVE, True) for guard in ordered)
+    strange = (one.unsupported for one in (side, *inner) if one.unsupported is not None)
+    return Side(value, conditions, side.symbols | {*symbols_in(*results)}, next(strange, None))
 
 
 def _power_conditions(base: Number, exponent: Number) -> Iterator[Goal]:

@@ -9,16 +9,17 @@ from typing import Any
 import sympy as sp
 
 from exact.budget import depth_guarded
-from exact.errors import LimitError, UndefinedError
+from exact.errors import LimitError, ModelError, UndefinedError
 from exact.numbers.bridge import to_sympy
 from exact.numbers.side_conditions import named
-from exact.prover.boxes import Box, Point, faces, region_of, require_no_slip
+from exact.prover.boxes import Box, faces, goals_on, region_of, require_no_slip
 from exact.prover.claims import (
     NONZERO,
     NULL,
     POSITIVE,
     TRIPLE_HINT,
     Goal,
+    Point,
     Statement,
     conjuncts,
     is_decided,
@@ -69,7 +70,7 @@ def _verdict(
     relations: tuple[Any, ...], statement: Statement, region: dict[sp.Symbol, Any], search: Search
 ) -> Verdict:
     try:
-        found = _attempt(statement, region, search)
+        found = _attempt(relations, statement, region, search)
     except _Refuted as refutation:
         point = {symbol: to_sympy(value) for symbol, value in refutation.point.items()}
         return Verdict("refuted", relations, region, counterexample=point)
@@ -78,7 +79,7 @@ def _verdict(
             f"no proof and no counterexample was found in {search.seconds:g} s; "
             f"try seconds={10 * search.seconds:g}"
         )
-    except (LimitError, UndefinedError) as error:
+    except (LimitError, ModelError, UndefinedError) as error:
         found = error.message
     if isinstance(found, str):
         return Verdict("unknown", relations, region, found)
@@ -89,18 +90,19 @@ def _verdict(
 
 
 def _attempt(
-    statement: Statement, region: dict[sp.Symbol, Any], search: Search
+    relations: tuple[Any, ...], statement: Statement, region: dict[sp.Symbol, Any], search: Search
 ) -> tuple[Step, ...] | str:
     """The steps of a certificate, or the reason why there are none."""
-    goals, boxes, strange = statement.goals(), list(faces(region)), statement.unsupported
-    steps: dict[tuple[int, int], Step | None] = dict.fromkeys(
-        itertools.product(range(len(boxes)), range(len(goals)))
-    )
+    boxes, strange = list(faces(region)), statement.unsupported
+    tasks = [goals_on(relations, box) for box in boxes]
+    steps: dict[tuple[int, int], Step | None] = {
+        (face, index): None for face, goals in enumerate(tasks) for index in range(len(goals))
+    }
     tried = 0
     for depth, count in zip(DEPTHS, _SAMPLES):
-        for face, box in enumerate(boxes):
+        for face, (box, goals) in enumerate(zip(boxes, tasks)):
 
-            def suspect(point: Point, box: Box = box) -> None:
+            def suspect(point: Point, box: Box = box, goals: list[Goal] = goals) -> None:
                 search.tick()
                 if (found := counterexample(goals, box, point)) is not None:
                     raise _Refuted(found)
@@ -118,7 +120,7 @@ def _attempt(
         return (
             f"the prover cannot reason about {type(strange).__name__}; try each of its cases apart"
         )
-    unproved = (goals[index] for (_, index), step in steps.items() if step is None)
+    unproved = (tasks[face][index] for (face, index), step in steps.items() if step is None)
     return _obstacle(max(unproved, key=lambda goal: goal.is_condition), search)
 
 

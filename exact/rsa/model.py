@@ -3,33 +3,43 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
-from typing import Any
+from typing import Any, TypeVar, cast
 
-from flint import fmpq
+import sympy as sp
 
 from exact.budget import depth_guarded, require
 from exact.errors import ExactError, ModelError, UndefinedError, quoted
-from exact.numbers.formula import ZERO, Number
-from exact.rsa.contexts import position_of
-from exact.rsa.latents import Setting, described
-from exact.rsa.levels import Tower, literal_listener
-from exact.rsa.listeners import concluded
-from exact.rsa.speakers import Speaker
-from exact.rsa.specification import Specification
+from exact.numbers.bridge import is_infinity
+from exact.numbers.side_conditions import SideConditions
+from exact.rsa.agents import EACH, UNBOUNDED, Context, Tower
+from exact.rsa.latents import declared
 from exact.shown import Shown
-from exact.tables.distribution import Distribution, Respelling
-from exact.tables.outcomes import outcome
+from exact.tables.axes import Axis, Respelling, axis_of
+from exact.tables.distribution import Distribution, over, values_of
+from exact.tables.inputs.functions import looked_up
+from exact.tables.inputs.truth_rows import degrees
+from exact.tables.subsets import Contexts, context_weights
+from exact.tables.table import Table, axes_of, weights_table
+from exact.tables.values import Impossible
+from exact.tables.variables import sliced
 
-Table = Mapping[Any, Any] | Callable[..., Any] | None
+Argument = Mapping[Any, Any] | Callable[..., Any] | None
+Result = TypeVar("Result", Table, Distribution)
 _NO_WORLD: Any = type("NoWorld", (), {"__repr__": lambda self: "..."})()
+
+
+class Posterior(Distribution):
+    """A pragmatic listener's beliefs."""
+
+    _reasons: tuple[Any, Table, Table]  # for `explain`: what was said, his prior, and the speaker
 
 
 class RSA(Shown):
     """A Rational Speech Act model. Any number in it may be a symbol.
 
     worlds: values, or a mapping from value to prior weight.
-    utterances: a mapping to the worlds where each is true (or to their weights), or plain values
-        with `meaning(u, w, **latents)`, which gives a truth value or a weight.
+    utterances: a mapping to the worlds where each is true (or to their weights), a data frame, or
+        plain values with `meaning(u, w, **latents)`, which gives a truth value or a weight.
     alpha: rationality; a list gives one for each level, the last serving from there on.
     utterance_prior, cost: S ∝ prior(u) · exp(α · (utility − cost(u))).
     qud: from a world to its answer. truthful: the speaker says only what is true.
@@ -46,180 +56,179 @@ class RSA(Shown):
         self,
         worlds: Iterable[Any],
         utterances: Iterable[Any],
-        meaning: Callable[..., Any] | None = None,
+        meaning: Any = None,
         alpha: Any = 1,
-        utterance_prior: Table = None,
-        cost: Table = None,
-        qud: Table = None,
+        utterance_prior: Argument = None,
+        cost: Argument = None,
+        qud: Argument = None,
         truthful: bool = True,
         contexts: Iterable[Any] | None = None,
         latents: Mapping[str, Any] | None = None,
-        prior: Table = None,
+        prior: Argument = None,
         *,
-        literal_prior: Table = None,
+        literal_prior: Argument = None,
         utility: Any = None,
         sees_world: bool = True,
     ) -> None:
-        options = {
+        if hasattr(utterances, "items") == (meaning is not None):
+            hint = "pass utterances as a dict to where each is true, or as a list with meaning="
+            raise ModelError("the meanings must be given in exactly one way", hint)
+        weights, rows = weights_table(worlds, "world", "worlds"), cast(Any, utterances)
+        labels = rows.index if hasattr(rows, "iloc") else rows
+        world, said = (
+            axes_of(weights)["world"],
+            Axis(axis_of(labels, "utterances").values, self._respell),
+        )
+        if meaning is None and not hasattr(meaning := rows, "columns"):
+            meaning = [
+                degrees(row, world, f"the meaning of {quoted(u)}") for u, row in rows.items()
+            ]
+        sets = None if contexts is None else context_weights(contexts, world)
+        self._axes = {"utterance": said, "world": world, **({} if sets is None else axes_of(sets))}
+        self._arguments: dict[str, Any] = {
+            "axes": self._axes,
+            "latents": declared(latents or {}),
+            "worlds": weights,
             "meaning": meaning,
-            "alpha": alpha,
-            "utterance_prior": utterance_prior,
-            "cost": cost,
-            "qud": qud,
-            "truthful": truthful,
-            "contexts": contexts,
-            "latents": latents,
-            "prior": prior,
-            "literal_prior": literal_prior,
-            "utility": utility,
-            "sees_world": sees_world,
+            "alpha": _per_level(alpha, "alpha"),
+            "utility": _per_level(utility, "utility"),
+            "utterance_prior": looked_up(utterance_prior, "utterance_prior", said),
+            "cost": looked_up(cost, "cost", said, default=0),
+            "qud": looked_up(qud, "qud", world),
+            "prior": looked_up(prior, "prior", world),
+            "literal_prior": looked_up(literal_prior, "literal_prior", world),
+            "contexts": sets,
+            "truthful": bool(truthful),
+            "sees_world": bool(sees_world),
         }
-        self._model = Specification(worlds, utterances, options)
-        self._tower = Tower(self._model)
+        for one in self._arguments["alpha"]:
+            SideConditions().weight(1 if is_infinity(one) else one, lambda: "alpha")
+        self._towers: dict[Any, Tower] = {}
+        if "given" not in self.latents.values():  # so that a fault is reported at once
+            self._tower({})
 
     def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in self.__dict__.items() if name != "_tower"}
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        self.__dict__.update(state, _tower=Tower(state["_model"]))
+        return {**self.__dict__, "_towers": {}}
 
     @property
     def worlds(self) -> tuple[Any, ...]:
-        return tuple(self._model.worlds)
+        return tuple(self._axes["world"].values)
 
     @property
     def utterances(self) -> tuple[Any, ...]:
-        return tuple(self._model.utterances)
+        return tuple(self._axes["utterance"].values)
 
     @property
     def latents(self) -> dict[str, str]:
         """The role of each latent."""
-        return dict(self._model.latents.roles)
+        return {name: latent.role for name, latent in self._arguments["latents"].items()}
 
     @property
     def contexts(self) -> Mapping[Any, Any]:
         """The prior over context sets; empty if the model has none."""
-        return self._model.contexts if self._model.infers_context else {}
+        return {} if (sets := self._arguments["contexts"]) is None else sets.distribution()
 
-    def _utterance(self, utterance: Any) -> int:
-        if self._respell and utterance not in self._model.utterances:
-            utterance = self._respell(utterance)
-        return position_of(utterance, self._model.utterance_positions, "unknown utterance")
-
-    def _mask(self, context: object) -> int | None:
-        return None if context is None else self._model.contexts.mask(context)
-
-    def _checked(self, latents: Setting, roles: tuple[str, ...], depth: int = 1) -> Setting:
+    def _tower(self, supplied: dict[str, Any], depth: int = 1, *also: str) -> Tower:
         if not isinstance(depth, int) or depth < 1:
             raise ExactError(f"the depth is {quoted(depth)}", "give 1 or more; .literal is depth 0")
-        require("nesting", 2 * depth, "the depth of recursion", "use fewer levels")
-        return self._model.latents.checked(latents, roles)
+        require("levels", depth, "the depth of recursion", "use fewer levels")
+        given = {}
+        for name, value in supplied.items():
+            role = self.latents[Axis(list(self.latents)).known(name, "unknown latent")]
+            if role == "given":
+                axis = axes_of(self._arguments["latents"][name].values)[name]
+                given[name] = axis.known(value, f"the latent {name} has no value")
+            elif role not in ("inferred", *also):
+                raise ModelError(
+                    f"the latent {name} is {role}, and is not set here", "leave it out"
+                )
+        if (key := frozenset(given.items())) not in self._towers:
+            self._towers[key] = Tower(self._arguments, given)
+        return self._towers[key]
+
+    def _context(self, context: object, otherwise: Context = EACH) -> Context:
+        if context is None:
+            return otherwise if "context" in self._axes else None
+        sets: Any = self._axes.get("context") or Contexts(self._axes["world"], ())
+        return tuple(sets.row(context).tolist())
+
+    def _heard(self, utterance: Any, latents: dict[str, Any]) -> dict[str, Any]:
+        return {
+            "utterance": self._axes["utterance"].known(utterance, "unknown utterance"),
+            **latents,
+        }
 
     @depth_guarded
     def literal(self, utterance: Any, context: object = None, **latents: Any) -> Distribution:
         """L0: the distribution over worlds of a listener who takes the utterance literally."""
-        model, roles = self._model, ("given", "inferred", "chosen")
-        position, mask = self._utterance(utterance), self._mask(context) or model.everything
-        latents = self._checked(latents, roles)
-        return self._agreed(
-            latents,
-            [
-                (
-                    setting,
-                    literal_listener(
-                        model, position, model.senses(setting)[position].weights, mask
-                    ),
-                )
-                for setting, weights in model.spread(roles, latents)
-                if any(weight != 0 for weight in weights) or setting == latents
-            ],
-        )
+        tower, known = self._tower(latents, 1, "chosen"), self._heard(utterance, latents)
+        where = "possible world" if context is None else "world of this context set"
+        problem = f"{quoted(utterance)} is true in no {where}"
+        impossible = Impossible(problem, "the literal listener has nothing to believe")
+        table = tower.literal(self._context(context, None))
+        return tower.variables.agreed(table, ["world"], known, impossible, finished)
 
     @depth_guarded
     def speaker(
         self, world: Any = _NO_WORLD, context: object = None, depth: int = 1, **latents: Any
     ) -> Distribution:
         """S1, or with `depth` a higher speaker: the distribution over utterances."""
-        model, mask = self._model, self._mask(context)
-        latents = self._checked(latents, ("given", "inferred"), depth)
-        if world is _NO_WORLD and model.sees_world:
+        tower, own, known = self._tower(latents, depth), self._context(context, None), dict(latents)
+        if world is not _NO_WORLD:
+            known["world"] = self._axes["world"].known(world, "unknown world")
+            if own and not own[self.worlds.index(known["world"])]:
+                problem = f"the world {quoted(world)} is not in this context set"
+                raise UndefinedError(problem, "choose one that is")
+        elif self._arguments["sees_world"]:
             raise ExactError("the speaker needs a world", "pass it first: model.speaker(world)")
-        position = (
-            0 if world is _NO_WORLD else position_of(world, model.world_positions, "unknown world")
-        )
-        own = mask or model.everything
-        if world is not _NO_WORLD and not own >> position & 1:
-            raise UndefinedError(
-                f"the world {quoted(world)} is not in this context set", "choose one that is"
-            )
-        self._climb(depth, latents, mask)
-        branches = self._tower.branches(depth, latents, mask, own)
-        answers = [
-            (setting, self._choice(speaker, position, setting, depth))
-            for setting, _, speaker in branches
-            if speaker
-        ]
-        return self._agreed(latents, answers)
-
-    def _choice(self, speaker: Speaker, world: int, setting: Setting, depth: int) -> Distribution:
-        model, scores = self._model, speaker.scores(world)
-        names = ("utterance", *(model.latents.named("chosen") if depth == 1 else ()))
-        weights: dict[Any, Number] = dict.fromkeys(
-            model.utterances if len(names) == 1 else (), ZERO
-        )
-        for index, option in enumerate(speaker.options):
-            said = model.utterances[option.utterance]
-            score = scores.get(index, [ZERO])[0]
-            key = outcome(names, [said, *option.chosen.values()]) if len(names) > 1 else said
-            weights[key] = fmpq(score) if isinstance(score, int) else score
-
-        def speechless() -> ExactError:
-            where = f" in {quoted(model.worlds[world])}" * model.sees_world + described(setting)
-            return UndefinedError(
-                f"the speaker has nothing to say{where}", "add an utterance that is true there"
-            )
-
-        return Distribution.of(
-            concluded(model, weights, speechless), names, model.conditions, self._respell
-        )
+        problem = "the speaker has nothing to say" + f" in {quoted(world)}" * ("world" in known)
+        problem += "".join(f", with {name}={quoted(value)}" for name, value in latents.items())
+        impossible = Impossible(problem, "add an utterance that is true there")
+        table = tower.speaker(depth, frozenset(latents), self._context(context), own)
+        names = ["utterance", *tower.named("chosen") * (depth == 1)]
+        return tower.variables.agreed(table, names, known, impossible, finished)
 
     @depth_guarded
     def listener(
         self, utterance: Any, context: object = None, depth: int = 1, **latents: Any
     ) -> Distribution:
         """L1, or with `depth` a higher listener: over the world and all else that he infers."""
-        position, mask = self._utterance(utterance), self._mask(context)
-        latents = self._checked(latents, ("given", "inferred"), depth)
-        for name in self._model.latents.named("given"):
-            if name not in latents:
-                raise ModelError(
-                    f"the latent {name} is given, but has no value", f"pass {name}=..."
-                )
-        self._climb(depth, latents, mask)
-        posterior = self._tower.listener(depth, position, latents, mask, True)
-        if not posterior.is_possible:
-            raise posterior.impossible()
+        tower, known = self._tower(latents, depth), self._heard(utterance, latents)
+        for name in set(tower.named("given")) - latents.keys():
+            raise ModelError(f"the latent {name} is given, but has no value", f"pass {name}=...")
+        key = depth, frozenset(latents), self._context(context)
+        problem = f"no speaker would say {quoted(utterance)}, so it has no posterior"
+        impossible = Impossible(problem, "it is true in no possible world, or has no prior weight")
+        names = ["world", *tower.inferred(*key)]
+        found = tower.variables.agreed(tower.listener(*key), names, known, impossible, finished)
+        prior, speaker = tower.expectations(key[2]), tower.speaker(*key, key[2])
+        posterior = over(values_of(found), Posterior)
+        posterior._reasons = known["utterance"], sliced(prior, known), sliced(speaker, known)
         return posterior
 
-    def _climb(self, depth: int, latents: Setting, mask: int | None) -> None:
-        """Work out the lower levels from the bottom, so that a deep tower needs no deep stack."""
-        if not self._model.latents.roles:
-            for level in range(1, depth):
-                self._tower.listener(level, 0, latents, mask, False)
+    def literal_table(self) -> Table:
+        """L0 as a table, with the axes "utterance", "world", and whatever else it depends on."""
+        return self._tower({}).literal(self._context(None))
 
-    def _agreed(
-        self, supplied: Setting, answers: list[tuple[Setting, Distribution]]
-    ) -> Distribution:
-        """The one answer, if the latents that were left out make no difference."""
-        if not answers:
-            raise UndefinedError(
-                f"this setting has probability 0{described(supplied)}", "choose another"
-            )
-        first_setting, first = answers[0]
-        for setting, answer in answers[1:]:
-            if answer != first:
-                names = [name for name in setting if setting[name] != first_setting[name]]
-                raise ModelError(
-                    f"the answer depends on the latent {names[0]}", f"pass {names[0]}=..."
-                )
-        return first
+    @depth_guarded
+    def speaker_table(self, depth: int = 1) -> Table:
+        """S1 or a higher speaker as a table. It sums to 1 over "utterance" and what she chooses."""
+        context = self._context(None)
+        return finished(self._tower({}, depth).speaker(depth, frozenset(), context, context))
+
+    @depth_guarded
+    def listener_table(self, depth: int = 1) -> Table:
+        """L1 or a higher listener as a table. It sums to 1 over "world" and what he infers."""
+        return finished(self._tower({}, depth).listener(depth, frozenset(), self._context(None)))
+
+
+def _per_level(value: Any, what: str) -> list[Any]:
+    if not (levels := list(value) if isinstance(value, list | tuple) else [value]):
+        raise ExactError(f"the list for {what} is empty", "give one for each level")
+    return levels
+
+
+def finished(result: Result) -> Result:
+    """With an infinite α left to grow."""
+    is_unbounded = UNBOUNDED in values_of(result).symbols
+    return result.substitute({UNBOUNDED: sp.oo}) if is_unbounded else result

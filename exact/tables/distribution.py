@@ -2,77 +2,36 @@
 
 from __future__ import annotations
 
-import csv
-import io
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+import itertools
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from decimal import Decimal
 from functools import cached_property
-from typing import Any
+from types import MappingProxyType
+from typing import Any, TypeVar
 
+import numpy as np
 import sympy as sp
-from flint import fmpq
 
-from exact.errors import (
-    ExactError,
-    ModelError,
-    UndefinedError,
-    UnknownNameError,
-    near_matches,
-    quoted,
-)
-from exact.extras import optional
-from exact.numbers.bridge import all_to_sympy, result, same_number, to_number, to_sympy
-from exact.numbers.formula import Number, symbols_in, total
-from exact.numbers.powers import LOG_ZERO, log
+from exact.errors import ExactError, UndefinedError, UnknownNameError, near_matches, quoted
+from exact.numbers.bridge import result, to_number, to_sympy
+from exact.numbers.formula import ZERO, Number, symbols_in, total
+from exact.numbers.powers import extended_log
+from exact.numbers.rewriting import opened
 from exact.numbers.side_conditions import SideConditions, described_number
-from exact.numbers.signs import decimals, is_zero, sign
-from exact.numbers.simplifying import tidied
-from exact.numbers.substitution import Assignment, by_symbol, require_digit_count, substituted
-from exact.numbers.writing import full_text
+from exact.numbers.signs import is_zero, sign
+from exact.numbers.substitution import Assignment
 from exact.shown import Shown, display
-from exact.tables.outcomes import outcome
-from exact.text import FilePath, write_file
+from exact.tables import nodes
+from exact.tables.axes import Axis, Respelling
+from exact.tables.given import Given
+from exact.tables.inputs.reading import read_groups, read_weights
+from exact.tables.nodes import Node
+from exact.tables.outcomes import outcome_type
+from exact.tables.values import Impossible, Values
+from exact.text import FilePath
 
-Weights = dict[Any, Number]
-Respelling = Callable[[Any], Hashable]
-
-
-def weights_of(values: object, what: str, conditions: SideConditions) -> Weights:
-    """Checked weights, from values that weigh the same or a mapping from value to weight."""
-    if isinstance(values, Distribution):
-        conditions.include(values._conditions)
-        return values.numbers
-    if isinstance(values, str) or not isinstance(values, Iterable):
-        raise ExactError(f"{what}: {quoted(values)} is no collection", "pass a list or a dict")
-    pairs = values.items() if hasattr(values, "items") else ((value, 1) for value in values)
-    weights: Weights = {}
-    for value, weight in pairs:
-        try:
-            repeated = value in weights
-        except TypeError:
-            hint = "use tuples, named tuples or frozensets in place of lists, dicts and sets"
-            raise ExactError(f"{what}: {quoted(value)} is not hashable", hint) from None
-        if repeated:
-            raise ModelError(f"{what}: {quoted(value)} is listed twice", "list each value once")
-        weights[value] = conditions.weight(
-            weight,
-            lambda: f"{what}: the weight of {quoted(value)}",  # noqa: B023
-        )
-    if all(weight == 0 for weight in weights.values()):
-        problem = "every weight is zero" if weights else "there are none"
-        raise ModelError(f"{what}: {problem}", "give at least one value a positive weight")
-    return weights
-
-
-def normalised(weights: Mapping[Any, Number], impossible: Callable[[], ExactError]) -> Weights:
-    whole = total(weights.values())
-    if is_zero(whole):
-        raise impossible()
-    return {value: weight / whole for value, weight in weights.items()}
-
-
-def _impossible() -> ExactError:
-    return UndefinedError("the condition has probability 0", "condition on something possible")
+_IMPOSSIBLE = Impossible("the condition has probability 0", "condition on something possible")
+Kind = TypeVar("Kind", bound="Distribution")
 
 
 class Distribution(Shown, Mapping[Any, sp.Expr]):
@@ -81,44 +40,67 @@ class Distribution(Shown, Mapping[Any, sp.Expr]):
     `Distribution({"a": 1, "b": 3})` normalises the weights; a list gives a uniform distribution.
     """
 
-    def __init__(self, weights: Mapping[Any, object] | Iterable[Any], name: str = "value") -> None:
-        conditions = SideConditions()
-        self._start((name,), conditions, None)
-        self._numbers = normalised(weights_of(weights, name, conditions), _impossible)
+    _values: Values
 
-    def _start(
-        self, names: tuple[str, ...], conditions: SideConditions, respell: Respelling | None
-    ) -> None:
-        self._names, self._conditions, self._respell = names, conditions, respell
-        self._marginals: dict[tuple[str, ...], Distribution] = {}
+    def __init__(self, weights: Mapping[Any, object] | Iterable[Any], name: str = "value") -> None:
+        if not isinstance(name, str):
+            raise ExactError(f"the name {quoted(name)} is not text", 'write name="colour"')
+        conditions = SideConditions()
+        node = nodes.normalised(weights_of(weights, name, name, conditions), [name])
+        self._values = Values(
+            node,
+            conditions,
+            Impossible(f"{name}: every weight is zero", "give one a positive weight"),
+        )
 
     @staticmethod
     def of(
-        numbers: Weights,
-        names: tuple[str, ...],
+        numbers: Mapping[Any, Number],
+        names: tuple[str],
         conditions: SideConditions,
         respell: Respelling | None = None,
     ) -> Distribution:
         """For our own modules: probabilities that are checked and sum to 1 already."""
-        made = Distribution.__new__(Distribution)
-        made._start(names, conditions, respell)
-        made._numbers = numbers
-        return made
+        cells = Given(np.arange(len(numbers)), list(numbers.values()), checked=True)
+        node = nodes.given(cells, {names[0]: Axis(list(numbers), respell)})
+        return over(Values(node, conditions, _IMPOSSIBLE), Distribution)
 
     @property
-    def numbers(self) -> Weights:
+    def numbers(self) -> Mapping[Any, Number]:
         """For our own modules: the probabilities in the exact domain."""
-        return self._numbers
+        return MappingProxyType(dict(zip(self, self._numbers)))
+
+    @cached_property
+    def _numbers(self) -> Sequence[Number]:
+        return self._values.numbers()
+
+    @cached_property
+    def _known(self) -> dict[Any, Any]:
+        """Answers to questions that a utility asks again and again."""
+        return {}
+
+    def _remembered(self, question: Any, answer: Callable[[], Any]) -> Any:
+        if question not in self._known:
+            self._known[question] = answer()
+        return self._known[question]
+
+    @property
+    def _axes(self) -> dict[str, Axis]:
+        return self._values.node.axes
 
     @property
     def names(self) -> tuple[str, ...]:
         """What the values are. With several names, each value is a named tuple."""
-        return self._names
+        return tuple(self._axes)
 
     @property
     def conditions(self) -> tuple[sp.Basic, ...]:
         """What the symbols must satisfy."""
-        return self._conditions.listed()
+        return self._values.all_conditions().listed()
+
+    @property
+    def free_symbols(self) -> frozenset[sp.Symbol]:
+        return frozenset(self._values.symbols and symbols_in(*self._numbers))
 
     def __setattr__(self, name: str, value: object) -> None:
         if not name.startswith("_"):
@@ -126,77 +108,67 @@ class Distribution(Shown, Mapping[Any, sp.Expr]):
         super().__setattr__(name, value)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Distribution.of, (self.numbers, self._names, self._conditions, self._respell)
+        return over, (self._values, Distribution)
 
-    @cached_property
-    def _exprs(self) -> dict[Any, sp.Expr]:
-        values = [tidied(number) for number in self.numbers.values()]
-        return dict(zip(self.numbers, all_to_sympy(values), strict=True))
-
-    def _key(self, value: Any) -> Any:
-        if isinstance(value, Hashable) and value in self.numbers:
-            return value
-        spelling = self._respell(value) if self._respell else same_number(value, self.numbers)
-        if isinstance(spelling, Hashable) and spelling in self.numbers:
-            return spelling
-        hint = near_matches(value, list(self.numbers)[:1000])
-        if len(self._names) > 1:
-            hint = f"values here are tuples {self._names}; try .marginal('{self._names[0]}') first"
-        raise UnknownNameError(f"{quoted(value)} is not in the support", hint)
-
-    def number(self, value: Any) -> Number:
-        """For our own modules: one probability in the exact domain."""
-        return self.numbers[self._key(value)]
+    def _index(self, value: Any) -> int:
+        axes, missing = list(self._axes.values()), "the support has no value"
+        if len(axes) == 1:
+            return axes[0].position(value, missing)
+        if not isinstance(value, tuple) or len(value) != len(axes):
+            hint = f"values here are tuples {self.names}; try .marginal('{self.names[0]}') first"
+            raise UnknownNameError(f"{missing} {quoted(value)}", hint)
+        positions = [axis.position(part, missing) for axis, part in zip(axes, value)]
+        return int(np.ravel_multi_index(positions, list(map(len, axes))))
 
     def __getitem__(self, value: Any) -> sp.Expr:
-        key = self._key(value)
-        return self._exprs[key] if len(self) <= 16 else result(self.numbers[key])
+        index = self._index(value)
+        return self._remembered(index, lambda: result(self._numbers[index]))
+
+    def __contains__(self, value: object) -> bool:
+        try:
+            return self._index(value) >= 0
+        except ExactError:
+            return False
 
     def __iter__(self) -> Iterator[Any]:
-        return iter(self.numbers)
+        columns = [axis.values for axis in self._axes.values()]
+        if len(columns) == 1:
+            return iter(columns[0])
+        return map(outcome_type(self.names)._make, itertools.product(*columns))
 
     def __len__(self) -> int:
-        return len(self.numbers)
+        return self._values.node.size
 
     def __eq__(self, other: object) -> bool:
         """Equality as functions of the symbols. A value that is left out has probability 0."""
         if not isinstance(other, Mapping):
             return NotImplemented
-        ours = self.numbers
-        theirs = other.numbers if isinstance(other, Distribution) else other
+        ours, theirs = self.numbers, other.numbers if isinstance(other, Distribution) else other
         try:
-            gaps = [to_number(theirs.get(key, 0)) - ours.get(key, 0) for key in {*ours, *theirs}]
+            gaps = [to_number(theirs.get(key, 0)) - ours.get(key, ZERO) for key in {*ours, *theirs}]
         except ExactError:
             return False
         return all(map(is_zero, gaps))
 
     def __hash__(self) -> int:
-        return hash(frozenset(key for key, number in self.numbers.items() if not is_zero(number)))
+        return hash(frozenset(itertools.compress(self, self._values.signs())))
 
-    def _reader(self, names: tuple[str, ...]) -> Callable[[Any], Any]:
-        """The function from a value to its parts with these names."""
-        if names == self._names or (names == ("world",) and len(self._names) == 1):
-            return lambda value: value
-        for name in names:
-            if name not in self._names:
-                raise UnknownNameError(
-                    f"nothing is called {quoted(name)}", near_matches(name, self._names)
-                )
-        positions = [self._names.index(name) for name in names]
-        if len(positions) == 1:
-            return lambda value: value[positions[0]]
-        return lambda value: outcome(names, [value[position] for position in positions])
+    def _name(self, name: str) -> str:
+        if name == "world" and len(self.names) == 1:
+            return self.names[0]
+        if name not in self.names:
+            raise UnknownNameError(
+                f"nothing is called {quoted(name)}", near_matches(name, self.names)
+            )
+        return name
 
-    def _grouped(self, read: Callable[[Any], Any], names: tuple[str, ...]) -> Distribution:
-        groups: dict[Any, list[Number]] = {}
-        for value, number in self.numbers.items():
-            groups.setdefault(read(value), []).append(number)
-        return Distribution.of(
-            {value: total(group) for value, group in groups.items()}, names, self._conditions
-        )
-
-    def _marginal(self, names: tuple[str, ...]) -> Distribution:
-        return self._grouped(self._reader(names), names)
+    def _summed(self, change: Callable[[Node], Node]) -> Distribution:
+        """Sums of our probabilities. They are taken before dividing, which keeps formulas short."""
+        node = self._values.node
+        made = change(nodes.unnormalised(node))
+        if nodes.unnormalised(node) is not node:
+            made = nodes.normalised(made, list(made.axes))
+        return over(Values(made, self._values.conditions, self._values.impossible), Distribution)
 
     def marginal(self, by: str | Callable[[Any], Any], *more: str) -> Distribution:
         """The distribution of the parts with these names, or of a function's answer.
@@ -204,42 +176,60 @@ class Distribution(Shown, Mapping[Any, sp.Expr]):
         A function, such as a QUD, gets the world if there is one, and otherwise the value.
         """
         if callable(by):
-            return self._subject()._grouped(by, ("answer",))
-        names = (by, *more)
-        if len(self._names) == 1:
-            self._reader(names)  # refuses an unknown name
+            subject = self._subject()
+            groups, axis = read_groups(by, {"value": Axis(list(subject))})
+            return subject._summed(
+                lambda node: nodes.grouped(node, subject.names, groups, "answer", axis)
+            )
+        names = tuple(dict.fromkeys(map(self._name, (by, *more))))
+        if names == self.names:
             return self
-        if names not in self._marginals:
-            self._marginals[names] = self._marginal(names)
-        return self._marginals[names]
+        others = [name for name in self.names if name not in names]
+        made: Distribution = self._remembered(
+            names,
+            lambda: self._summed(
+                lambda node: nodes.ordered(nodes.reduced("sum", node, others), names)
+            ),
+        )
+        return made
 
     def _subject(self) -> Distribution:
-        return self.marginal("world") if "world" in self._names else self
+        return self.marginal("world") if "world" in self.names else self
 
-    def given(self, test: Callable[[Any], object] | None = None, **parts: Any) -> Distribution:
+    def given(self, test: Callable[[Any], object] | None = None, /, **parts: Any) -> Distribution:
         """Condition on a test, which is called as in `marginal`, and on values of named parts."""
-        tests = [self._equals(name, wanted) for name, wanted in parts.items()]
+        masks = []
+        if "test" not in self.names:
+            test = parts.pop("test", test)
+        for name, wanted in parts.items():
+            axis = self._axes[name := self._name(name)]
+            position = axis.position(wanted, f"{name} has no value")
+            masks.append((np.arange(len(axis)) == position, {name: axis}))
         if test is not None:
-            read = self._reader(("world",) if "world" in self._names else self._names)
-            tests.append(lambda value: test(read(value)))
-        kept = {
-            value: number if all(passes(value) for passes in tests) else fmpq(0)
-            for value, number in self.numbers.items()
-        }
-        return self._with(normalised(kept, _impossible), self._conditions)
-
-    def _equals(self, name: str, wanted: Any) -> Callable[[Any], object]:
-        read = self._reader((name,))
-        key = self.marginal(name)._key(frozenset(wanted) if isinstance(wanted, set) else wanted)
-        return lambda value: read(value) == key
-
-    def _with(self, numbers: Weights, conditions: SideConditions) -> Distribution:
-        return Distribution.of(numbers, self._names, conditions, self._respell)
+            if not callable(test):
+                raise ExactError(
+                    f"the test {quoted(test)} is not a function",
+                    f"write .given({self.names[0]}=...)",
+                )
+            subject = self._subject()
+            groups, answers = read_groups(
+                lambda value: bool(test(value)), {"value": Axis(list(subject))}
+            )
+            masks.append((np.array(answers.values)[groups], subject._axes))
+        node = nodes.unnormalised(self._values.node)
+        for mask, axes in masks:
+            cells = Given(mask.reshape(list(map(len, axes.values()))).astype(float))
+            node = nodes.combined("times", node, nodes.given(cells, axes))
+        return distribution_of(node, self._values.conditions, _IMPOSSIBLE)
 
     def expectation(self, of: str | Callable[[Any], object] | None = None) -> sp.Expr:
         """The mean of the worlds (or values) themselves, of a named part, or of a function."""
+        values = self._subject() if of is None else self.marginal(of)
+        return values._remembered("mean", values._mean)
+
+    def _mean(self) -> sp.Expr:
         terms = []
-        for value, number in (self._subject() if of is None else self.marginal(of)).numbers.items():
+        for value, number in zip(self, self._numbers):
             if isinstance(value, str):
                 hint = "pass a function from each value to a number"
                 raise ExactError(f"cannot average the text {quoted(value)}", hint)
@@ -248,74 +238,48 @@ class Distribution(Shown, Mapping[Any, sp.Expr]):
 
     def log(self, value: Any) -> sp.Expr:
         """The log-probability of a world (or value), for a utility: here 0 · log 0 is 0."""
-        number = self._subject().number(value)
-        return to_sympy(LOG_ZERO if number == 0 else log(number))
+        subject = self._subject()
+        index = subject._index(value)
+        return subject._remembered(
+            (index,), lambda: to_sympy(extended_log(subject._numbers[index]))
+        )
 
     def modes(self) -> tuple[Any, ...]:
         """The likeliest values, with exact ties."""
-        best: list[Any] = []
-        for value, number in self.numbers.items():
-            gap = number - self.numbers[best[0]] if best else fmpq(1)
+        values, rivals = list(self), list(range(len(self)))
+        if not self._values.symbols:
+            sizes = self._values.sizes()
+            rivals = np.flatnonzero(sizes > 0.999 * sizes.max()).tolist()
+        best = rivals[:1]
+        numbers = opened(self._numbers).values if rivals[1:] else ()
+        for index in rivals[1:]:
+            gap = numbers[index] - numbers[best[0]]
             order = 0 if is_zero(gap) else sign(gap)
             if order is None:
                 hint = "substitute values for them, or use prove to compare two probabilities"
                 raise UndefinedError("the likeliest value may depend on the symbols", hint)
-            if order > 0:
-                best.clear()
-            if order >= 0:
-                best.append(value)
-        return tuple(best)
+            best = [index] if order > 0 else best + [index] * (order == 0)
+        return tuple(values[index] for index in best)
 
     def substitute(self, assignment: Assignment) -> Distribution:
         """The distribution at these values of its symbols. `oo` takes the limit."""
-        by_symbol(assignment, symbols_in(*self.numbers.values(), *self._conditions.gaps()), True)
-        remaining = self._conditions.substituted(assignment)
-        numbers = substituted(list(self.numbers.values()), assignment)
-        return self._with(dict(zip(self.numbers, numbers, strict=True)), remaining)
-
-    @property
-    def side_conditions(self) -> SideConditions:
-        """For our own modules: the conditions in the exact domain."""
-        return self._conditions
-
-    @property
-    def free_symbols(self) -> frozenset[sp.Symbol]:
-        return frozenset(symbols_in(*self.numbers.values()))
+        return over(self._values.at(assignment), Distribution)
 
     def digits(self, count: int = 15) -> dict[Any, Decimal]:
         """Each probability to `count` certified significant digits."""
-        require_digit_count(count)
-        return dict(zip(self.numbers, decimals(list(self.numbers.values()), count), strict=True))
+        return dict(zip(self, self._values.digits(count), strict=True))
 
     def rows(self) -> list[dict[str, Any]]:
         """One dict for each value: its named parts, and its `probability`."""
-        joint = len(self._names) > 1
-        return [
-            {**dict(zip(self._names, value if joint else [value], strict=True)), "probability": p}
-            for value, p in self._exprs.items()
-        ]
-
-    def _rows_with_decimals(self) -> list[dict[str, Any]]:
-        if self.free_symbols:
-            return self.rows()
-        pairs = zip(self.rows(), self.digits().values(), strict=True)
-        return [{**row, "decimal": decimal} for row, decimal in pairs]
+        return display().rows(self)  # type: ignore[no-any-return]
 
     def to_csv(self, path: FilePath | None = None) -> str:
         """The rows as CSV, every digit included. With a path, it is written there too."""
-        rows, stream = self._rows_with_decimals(), io.StringIO()
-        writer = csv.DictWriter(stream, rows[0], lineterminator="\n")
-        writer.writeheader()
-        for row in rows:
-            labels = {name: display().spreadsheet_label(row[name]) for name in self._names}
-            writer.writerow({**row, **labels, "probability": full_text(row["probability"])})
-        if path is not None:
-            write_file(path, stream.getvalue())
-        return stream.getvalue()
+        return str(display().as_csv(self, path))
 
     def to_pandas(self) -> Any:
         """The rows as a pandas frame, with exact probabilities and their decimals."""
-        return optional("pandas").DataFrame(self._rows_with_decimals())
+        return display().as_frame(self)
 
     def plot(self, axes: Any = None) -> Any:
         """Bars, or a grid for a joint distribution. It returns matplotlib's axes."""
@@ -326,3 +290,34 @@ class Distribution(Shown, Mapping[Any, sp.Expr]):
     ) -> Any:
         """One curve for each value, as a symbol goes from `low` to `high`."""
         return display().plot_against(self, symbol, low, high, axes)
+
+
+def over(values: Values, kind: type[Kind]) -> Kind:
+    """The distribution with these probabilities."""
+    made = object.__new__(kind)
+    made._values = values
+    return made
+
+
+def values_of(subject: Any) -> Values:
+    """The cells of a distribution or a table, for our own modules."""
+    return subject._values  # type: ignore[no-any-return]
+
+
+def distribution_of(
+    weights: Node, conditions: SideConditions, impossible: Impossible
+) -> Distribution:
+    node = nodes.normalised(weights, list(weights.axes))
+    return over(Values(node, conditions, impossible).require_possible(), Distribution)
+
+
+def weights_of(data: Any, name: str, what: str, conditions: SideConditions) -> Node:
+    """Checked weights along an axis. A distribution's stay lazy, and keep their conditions."""
+    if not isinstance(data, Distribution):
+        return read_weights(data, name, what, conditions)
+    conditions.include(data._values.conditions)
+    if len(data.names) == 1:
+        return nodes.renamed(data._values.node, {data.names[0]: name})
+    return nodes.grouped(
+        data._values.node, data.names, np.arange(len(data)), name, Axis(list(data))
+    )

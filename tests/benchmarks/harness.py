@@ -32,7 +32,7 @@ def measure(case, *arguments, repeats=3):
         if done.returncode:
             raise RuntimeError(f"{case}{arguments} failed:\n{done.stderr[-2000:]}")
         runs.append(Measure(*json.loads(done.stdout.splitlines()[-1])))
-    return min(runs, key=lambda run: run.seconds)
+    return min(runs, key=lambda run: run.seconds + run.loading)
 
 
 def _run(case, arguments):

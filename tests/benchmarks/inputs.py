@@ -1,12 +1,33 @@
 """Seeded inputs that we and the peers both get."""
 
 import itertools
+import math
 import random
 from fractions import Fraction
 
 from oracles.rsa import family
 
-__all__ = ["crowd", "family", "family_contexts", "model_text", "observations", "sentences"]
+__all__ = [
+    "bell",
+    "crowd",
+    "family",
+    "family_contexts",
+    "graded",
+    "model_text",
+    "observations",
+    "sentences",
+]
+
+
+def graded(size):
+    """A degree of truth for each utterance in each world, as floats with all their digits."""
+    draw = random.Random(0)
+    return [[draw.random() for _ in range(size)] for _ in range(size)]
+
+
+def bell(size):
+    """The normal density, up to a constant, at evenly spaced points from -3 to 3."""
+    return [math.exp(-((6 * at / (size - 1) - 3) ** 2) / 2) for at in range(size)]
 
 
 def crowd(boys, girls=0, certain=False):

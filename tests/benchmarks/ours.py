@@ -10,6 +10,7 @@ from exact import (
     BayesClassifier,
     History,
     Model,
+    Table,
     common_ground,
     digits,
     meaning,
@@ -21,19 +22,89 @@ SYMBOLS = sp.symbols("alpha theta epsilon", positive=True)
 HEARD = "John did not stop smoking"
 
 
-def family_posterior(times, alpha=6, observe=0.4, noise=0.05):
+def family_listener(times, alpha=6, observe=0.4, noise=0.05):
     worlds, meanings, prior, heard = inputs.family(times)
     contexts = common_ground(worlds, [itemgetter(at) for at in range(times)], observe, noise)
     model = RSA(
         worlds, meanings, alpha=alpha, utterance_prior=prior, qud=itemgetter(-1), contexts=contexts
     )
-    return dict(model.listener(heard).marginal("world"))[worlds[0]]
+    return model.listener(heard).marginal("world")
+
+
+def family_posterior(times, *parameters):
+    return dict(family_listener(times, *parameters))["T" * times]
 
 
 def family(times):
     yield
     value = family_posterior(times)
-    yield lambda: float(digits(value))
+    top, bottom = value.p, value.q
+    yield lambda: top / bottom
+
+
+def family_digits(times):
+    yield
+    yield float(family_listener(times).digits(8)["T" * times])
+
+
+def dense(size, depth=2, count=8):
+    meanings = inputs.graded(size)
+    yield
+    model = RSA(range(size), range(size), meaning=meanings, alpha=4)
+    yield float(model.listener(0, depth=depth).digits(count)[0])
+
+
+def dense_tables(size):
+    meanings = inputs.graded(size)
+    yield
+    listener = Table(meanings, u=range(size), w=range(size)).normalised("w")
+    for _ in range(2):
+        listener = (listener**4).normalised("u").normalised("w")
+    yield float(listener.at(u=0).distribution().digits(8)[0])
+
+
+def _adjective(u, w, high, low):
+    return w >= high if u == "tall" else w <= low if u == "short" else True
+
+
+def thresholds(size):
+    prior, degrees = inputs.bell(size), range(size)
+    yield
+    model = RSA(
+        dict(enumerate(prior)),
+        ["tall", "short", ""],
+        meaning=_adjective,
+        alpha=4,
+        cost={"tall": 1, "short": 1},
+        latents={"high": degrees, "low": degrees},
+    )
+    yield float(model.listener("tall").marginal("world").digits(8)[3 * size // 4])
+
+
+def thresholds_tables(size):
+    prior, degrees, words = inputs.bell(size), range(size), ["tall", "short", ""]
+    yield
+    true, prior = (
+        Table(_adjective, u=words, w=degrees, high=degrees, low=degrees),
+        Table(prior, w=degrees),
+    )
+    utility = (true * prior).normalised("w").log() - Table([1, 1, 0], u=words)
+    listener = ((4 * utility).exp().normalised("u") * prior).at(u="tall").sum("high", "low")
+    yield float(listener.distribution().digits(8)[3 * size // 4])
+
+
+def one_threshold(size):
+    prior = inputs.bell(size)
+    yield
+    model = RSA(
+        dict(enumerate(prior)),
+        ["tall", ""],
+        meaning=lambda u, w, t: not u or w >= t,
+        alpha=4.7,
+        cost={"tall": 0.3},
+        latents={"t": range(size)},
+    )
+    yield float(model.listener("tall").marginal("world").digits(8)[3 * size // 4])
 
 
 def symbolic_family(times):

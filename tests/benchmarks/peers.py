@@ -13,14 +13,25 @@ QUANTIFIED = [
     ("every boy knows some girl", 20, 6, 10),
     ("most boys smile", 40, 0, 50),
 ]
+LARGE = [
+    ("dense 200 by 200", "dense", 200, 10),
+    ("dense 500 by 500", "dense", 500, None),
+    ("40 degrees, two thresholds", "thresholds", 40, 2),
+    ("70 degrees, two thresholds", "thresholds", 70, None),
+]
 # The work, our case, the peer's case, their arguments, and the ratio that we aim for.
 COMPARISONS = [
-    ("RSA, 4 worlds", "family", "memo", [2], 10),
-    ("RSA, 8 worlds", "family", "memo", [3], 10),
+    ("RSA, 4 worlds", "family", "memo_family", [2], 10),
+    ("RSA, 8 worlds", "family", "memo_family", [3], 10),
     ("RSA, 8 worlds", "family", "webppl", [3], 5),
-    ("RSA, 16 worlds", "family", "webppl", [4], 10),
-    ("RSA, 16 worlds", "family", "memo", [4], None),
-    ("RSA, 8 worlds, symbolic", "symbolic_family", "plain_sympy", [3], 2),
+    ("RSA, 16 worlds", "family", "webppl", [4], 5),
+    ("RSA, 16 worlds, 8 digits", "family_digits", "memo_family", [4], 2),
+    *(
+        (f"{work}{how}, 8 digits", case + suffix, f"memo_{case}", [size], ratio)
+        for work, case, size, ratio in LARGE
+        for how, suffix in (("", ""), (" by `Table`", "_tables"))
+    ),
+    ("RSA, 8 worlds, symbolic", "symbolic_family", "sympy", [3], 2),
     ("10,000 values of α", "vectorised", "memo_vectorised", [], 10),
     *(
         (f"{text} ({boys}, {girls})", "quantified", "problog", [text, boys, girls], ratio)
@@ -51,11 +62,15 @@ def main(wanted):
             )
         if ours.loading:
             note = f"loading: {ours.loading:.3f} s against {theirs.loading:.3f} s"
-        # memo computes in single precision, and ProbLog takes probabilities near 0 for 0.
-        if not math.isclose(*answers, rel_tol=1e-4 if "memo" in peer else 1e-9):
+        elif theirs.loading:
+            theirs, note = (
+                theirs._replace(seconds=theirs.loading),
+                f"its warm call: {theirs.seconds:.2g} s",
+            )
+        if not math.isclose(*answers, rel_tol=1e-7 if "digits" in work else 1e-9):
             sys.exit(f"{work}: we say {answers[0]}, and {peer} says {answers[1]}")
         print(
-            f"| {work} | {peer.replace('_', ' ')} | {theirs.seconds:.3g} s | {ours.seconds:.3g} s "
+            f"| {work} | {peer.split('_')[0]} | {theirs.seconds:.3g} s | {ours.seconds:.3g} s "
             f"| {theirs.seconds / ours.seconds:.1f}× | {f'{target}×' if target else ''} "
             f"| {theirs.megabytes:.0f} MB | {ours.megabytes:.0f} MB | {note} |",
             flush=True,

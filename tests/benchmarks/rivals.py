@@ -52,23 +52,46 @@ def _family_data(times):
     }
 
 
-def _memo_listener(data):
-    import jax.numpy as jnp
-
-    keys = {"TRUE": "truth", "PRIOR": "prior", "WEIGHT": "weight", "ANSWER": "answer"}
-    scope = {name: jnp.array(data[key]) for name, key in keys.items()}
-    return runpy.run_path(str(HERE / "family.memo"), scope)["L1"]
-
-
-def memo(times):
+def _jax():
+    import jax
     import jax.numpy as jnp
     import memo  # noqa: F401
 
-    data = _family_data(times)
+    jax.config.update("jax_enable_x64", True)
     jnp.zeros(1).block_until_ready()
-    listener = _memo_listener(data)
+    return jnp
+
+
+def _memo_listener(data):
+    keys = {"TRUE": "truth", "PRIOR": "prior", "WEIGHT": "weight", "ANSWER": "answer"}
+    scope = {name: _jax().array(data[key]) for name, key in keys.items()}
+    return runpy.run_path(str(HERE / "family.memo"), scope)["L1"]
+
+
+def _twice(call):
+    """memo's first call, which compiles, is the loading; its second is the work."""
     yield
-    yield float(listener(6.0)[data["heard"], 0])
+    call()
+    yield
+    yield call()
+
+
+def memo_family(times):
+    data = _family_data(times)
+    listener = _memo_listener(data)
+    yield from _twice(lambda: float(listener(6.0)[data["heard"], 0]))
+
+
+def memo_dense(size):
+    scope = {"TRUE": _jax().array(inputs.graded(size))}
+    listener = runpy.run_path(str(HERE / "dense.memo"), scope)["L"]
+    yield from _twice(lambda: float(listener(4.0, 2)[0, 0]))
+
+
+def memo_thresholds(size):
+    scope = {"PRIOR": _jax().array(inputs.bell(size))}
+    listener = runpy.run_path(str(HERE / "thresholds.memo"), scope)["L1"]
+    yield from _twice(lambda: float(listener(4.0)[0, 3 * size // 4]))
 
 
 def memo_vectorised():
@@ -109,7 +132,7 @@ def nltk(count):
     yield lambda: sum(str(one).count("boy(") for one in meanings)
 
 
-def plain_sympy(times):
+def sympy(times):
     import sympy as sp
 
     alpha, theta, epsilon = symbols = sp.symbols("alpha theta epsilon", positive=True)

@@ -9,7 +9,6 @@ import pytest
 import sympy as sp
 
 from exact import Distribution, latex, term
-from exact.display import as_latex
 
 RANGES = [(0, 0x500), (0x900, 0x980), (0x1E00, 0x2B00), (0x4E00, 0x4E10), (0x1D6A0, 0x1D6B0)]
 CHARACTERS = [chr(code) for bounds in RANGES for code in range(*bounds)] + ["😀", "\ud800"]
@@ -56,7 +55,7 @@ def test_browsers_set_any_name(package):
 
     if not shutil.which("node") or node(f"require.resolve('{package}')").returncode:
         pytest.skip(f"needs node and {package}")
-    sources = {as_latex(one, any_script=kept) for one in specimens() for kept in (False, True)}
+    sources = {latex(one, any_script=kept) for one in specimens() for kept in (False, True)}
     done = node(RENDERERS[package] + RENDER_ALL, json.dumps([r"\nonsense", *sources]))
     assert done.returncode == 0, done.stderr
     assert [line.split()[0] for line in done.stdout.splitlines()] == [r"\nonsense"], done.stdout
@@ -89,4 +88,4 @@ def test_greek_names_and_subscripts():
 def test_a_character_is_never_lost():
     assert latex(term("Männer")) == r"\text{Männer}"
     assert latex(term("猫")) == r"\text{[U+732B]}"
-    assert as_latex(term("猫"), any_script=True) == r"\text{猫}"
+    assert latex(term("猫"), any_script=True) == r"\text{猫}"

@@ -14,6 +14,7 @@ from exact import (
     Fragment,
     History,
     Model,
+    Table,
     explain,
     interpret,
     latex,
@@ -49,6 +50,7 @@ def specimens():
         history,
         BayesClassifier(history, ["A", "B"], ["C"]),
         smoking(),
+        Table(lambda u, w: X**w, **{ODD: [ODD, ""], "w": [0, 1]}).log(),
         smoking().contexts,
         smoking().listener(HEARD).marginal("world"),
         smoking("alpha").listener(HEARD),
@@ -63,7 +65,7 @@ def specimens():
 def test_everything_shows_itself():
     for specimen in specimens():
         assert "object at" not in repr(specimen)
-        assert specimen._repr_latex_() == f"$\\displaystyle {latex(specimen)}$"
+        assert specimen._repr_latex_() == f"$\\displaystyle {latex(specimen, any_script=True)}$"
         assert "\\input" not in specimen.latex()
 
 

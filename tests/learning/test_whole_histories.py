@@ -5,7 +5,7 @@ import sys
 import pytest
 import sympy as sp
 
-from exact import BayesClassifier, ExactError, History
+from exact import BayesClassifier, ExactError, Fragment, History
 from exact.errors import TypingError, UnknownNameError
 
 R, Q = sp.Rational, sp.Symbol("q")
@@ -145,3 +145,11 @@ def test_letter_case_beyond_ascii():
     history = History([("s", "Masse", 0.1), ("s", "Maße", 0.2), ("s", "smile(ipek)", 0.3)])
     counts = [history.count(kind) for kind in ("MASSE", "maße", "smile(İpek)")]
     assert counts == [R(1, 10), R(1, 5), R(3, 10)]
+
+
+def test_a_quantifier_in_a_file_of_format_1_is_known_by_its_name():
+    # 0.1.0 saved this line, with none for the quantifier.
+    boy, smile = (f"λr : [x : Ind] . [e : {name}(r.x)]" for name in ("boy", "smile"))
+    saved = f"p(s : [e : no({boy}, {smile})]) = 1/2"
+    lexicon = "quantifier no : both = 0\nDet no = λQ : Ppty . λP : Ppty . [e : no(Q, P)]"
+    assert History.parse(saved).count(Fragment.parse(lexicon).meaning("no boy smiles")) * 2 == 1

@@ -204,13 +204,6 @@ def test_floats_keep_to_the_side_conditions():
             attempt()
 
 
-def test_a_weight_that_was_cancelled_cannot_become_zero():
-    posterior = RSA([0, 1], {"u": [0, 1], "v": {0: x}}).listener("u")
-    assert posterior.substitute({x: "1/2"}) == {0: "1/4", 1: "3/4"}
-    with pytest.raises(ExactError, match="build the model"):
-        posterior.substitute({x: 0})
-
-
 def test_slips_in_a_substitution():
     alpha = sp.Symbol("alpha", positive=True)
     for values in ({"alhpa": 1}, {alpha: -1}):

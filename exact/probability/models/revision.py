@@ -9,7 +9,7 @@ from typing import Any
 from exact.budget import depth_guarded
 from exact.errors import ExactError, listed, quoted, raise_all
 from exact.numbers.formula import ONE
-from exact.numbers.side_conditions import described_number
+from exact.numbers.side_conditions import described_probability
 from exact.probability import queries
 from exact.probability.models.reading import ModelReader, group_of, row_of
 from exact.probability.models.statements import Contents, Row
@@ -45,7 +45,7 @@ def revise(
     reader.read(declarations)
     contents.rows += [Row((Name(str(name)), IND), (), ONE) for name in names]
     for query, value in (judgements or {}).items():
-        number = described_number(value, lambda: quoted(query))  # noqa: B023
+        number = described_probability(value, lambda: quoted(query))  # noqa: B023
         contents.rows.append(
             reader.row(query, number)
             or row_of(*queries.unpacked(query, contents.declared, False), number, None)
@@ -61,7 +61,7 @@ def revise(
         groups = [[members[0] for members in groups]]
     contents.groups += [group_of(members, None) for members in groups]
     for name, value in (thresholds or {}).items():
-        contents.thresholds[name] = described_number(value, lambda: "a threshold"), None
+        contents.thresholds[name] = described_probability(value, lambda: "a threshold"), None
     if old:
         contents.rows = _superseding(old, contents)
     return reader.errors

@@ -13,7 +13,7 @@ from exact.numbers.enclosures import ball_sign
 from exact.numbers.formula import Formula, Number, atom, product, raised, symbols_in
 from exact.numbers.rewriting import at_point, derivative
 from exact.numbers.signs import sign, vanishes
-from exact.prover.boxes import Box, Span, ball_over, faces, interval_of
+from exact.prover.boxes import Box, Span, ball_over, faces, goals_on, interval_of
 from exact.prover.claims import (
     NEGATIVE,
     NULL,
@@ -54,9 +54,8 @@ class Certificate:
         """Whether the steps show that the relations hold, and are defined, all over the region."""
         try:
             statement = statement_of(list(self.relations))
-            goals = statement.goals()
             region = {symbol: interval_of(symbol, own) for symbol, own in self.region.items()}
-            tasks = [(goal, box) for box in faces(region) for goal in goals]
+            tasks = [(goal, box) for box in faces(region) for goal in goals_on(self.relations, box)]
             return (
                 len(tasks) == len(self.steps)
                 and statement.unsupported is None

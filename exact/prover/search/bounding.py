@@ -12,8 +12,8 @@ from flint import fmpq
 from exact.errors import ExactError, LimitError, UndefinedError, quoted
 from exact.numbers.formula import ONE, ZERO, Formula, Number, Power, inside_out, symbols_in
 from exact.numbers.rewriting import derivative
-from exact.prover.boxes import Box, Point, Span
-from exact.prover.claims import NULL, Signs
+from exact.prover.boxes import Box, Span
+from exact.prover.claims import NULL, Point, Signs
 from exact.prover.kernel.checker import continuous_face, moved, settled, signs
 from exact.prover.kernel.coefficient_signs import coefficients_in, normal_form
 from exact.prover.kernel.steps import (

@@ -17,8 +17,8 @@ from exact.numbers.formula import Atom, Formula, Number
 from exact.numbers.powers import power
 from exact.numbers.rewriting import rewritten
 from exact.numbers.signs import sign
-from exact.prover.boxes import Box, Point, Span
-from exact.prover.claims import RELATIONS, Goal, side_of
+from exact.prover.boxes import Box, Span
+from exact.prover.claims import RELATIONS, Goal, Point, side_of
 from exact.prover.kernel.coefficient_signs import normal_form
 
 

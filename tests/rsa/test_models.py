@@ -151,7 +151,7 @@ def test_log_zero_in_a_utility():
         (lambda: RSA([0, 1, 2], SCALE, prior=lambda w: 0), "prior"),
         (lambda: RSA([0, 1, 2], SCALE, alpha=-1), "alpha"),
         (lambda: RSA([0, 1, 2], SCALE, alpha=float("nan")), "alpha"),
-        (lambda: RSA([0, 1, 2], SCALE, alpha=10**12).listener("some"), "power_digits"),
+        (lambda: RSA([0, 1, 2], SCALE, alpha=10**12).listener("some")[1].p, "power_digits"),
         (lambda: RSA([0, 1], SCALE), "unknown world '2'"),
         (lambda: RSA([0, 0], {"a": [0]}), "twice"),
         (lambda: RSA([[0]], {"a": []}), "hashable"),

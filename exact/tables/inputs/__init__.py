@@ -1,0 +1,1 @@
+"""From what users have to the cells of a table."""
