@@ -47,8 +47,8 @@ def _is_typo(first: str, second: str) -> bool:
     return len(first) == len(second) > 2 and (len(changed) == 1 or is_swap)
 
 
-def _are_properties(arguments: tuple[Term, ...]) -> bool:
-    return len(arguments) == 2 and all(isinstance(argument, Lambda) for argument in arguments)
+def _is_bare_quantifier(ptype: PType) -> bool:
+    return not ptype.condition and list(map(type, ptype.arguments)) == [Lambda, Lambda]
 
 
 class Catalogue:
@@ -133,9 +133,7 @@ class Catalogue:
             self._undeclared |= {
                 part.predicate
                 for part in subterms(kind)
-                if isinstance(part, PType)
-                and not part.condition
-                and _are_properties(part.arguments)
+                if isinstance(part, PType) and _is_bare_quantifier(part)
             }
             self._classes[kind] = self._classify(kind)
         return self._classes[kind]

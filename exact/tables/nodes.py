@@ -9,7 +9,7 @@ from typing import Any, Literal, TypeAlias
 
 import sympy as sp
 
-from exact.errors import ExactError, quoted
+from exact.errors import ExactError, LimitError, quoted
 from exact.numbers.formula import Number
 from exact.tables.axes import Axis
 from exact.tables.cells import Array
@@ -32,7 +32,7 @@ class Node:
         self, operation: Operation, inputs: Sequence[Node], axes: dict[str, Axis], data: Any = None
     ) -> None:
         if len(axes) > _MOST_AXES:
-            raise ExactError(f"a table has at most {_MOST_AXES} axes", "sum some out sooner")
+            raise LimitError(f"a table has at most {_MOST_AXES} axes", "sum some out sooner")
         self.operation, self.inputs, self.axes, self.data = operation, tuple(inputs), axes, data
         self.known: dict[Any, Any] = {}
         self.symbols: frozenset[sp.Symbol] = (

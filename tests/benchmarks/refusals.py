@@ -39,9 +39,13 @@ CASES = {
     ).p(meaning("most boys smile")),
     "a 30 by 30 grid of dependent judgements": lambda: _grid(30),
     "2^32 context sets": lambda: family_posterior(5),
-    "α = 10^12": lambda: smoking(alpha=10**12).listener(HEARD),
-    "16 worlds at α = 500": lambda: family_posterior(4, alpha=500),
-    "L40 at α = 6": lambda: smoking().listener(HEARD, depth=40),
+    "the fraction at α = 10^12": lambda: (
+        smoking(alpha=10**12).listener(HEARD).marginal("world")["TT"].p
+    ),
+    "the fraction for 16 worlds at α = 500": lambda: family_posterior(4, 500).p,
+    "the fraction for L40 at α = 6": lambda: (
+        smoking().listener(HEARD, depth=40).marginal("world")["TT"].p
+    ),
     "2^40 settings of latents": lambda: RSA(
         [0], {"": [0]}, latents={f"x{n}": [0, 1] for n in range(40)}
     ).listener(""),
