@@ -11,7 +11,7 @@ import sympy as sp
 from flint import fmpq
 
 from exact.budget import depth_guarded
-from exact.display import arguments, tables  # noqa: F401  (they register their pages)
+from exact.display import arguments, formulas, tables  # noqa: F401  (they register their pages)
 from exact.display.labels import GREEK
 from exact.display.pages import Bar, Indented, Inline, Whole, page
 from exact.errors import LimitError, printable
@@ -21,8 +21,8 @@ from exact.ttr.notation.printing import Layout, Rows, layout, piece_text
 from exact.ttr.terms import Term
 
 Block = list[str]  # lines, of which the middle one lines up with its neighbours
-_BAR_WIDTH, _FRACTION_DIGITS, _FORMULA_WIDTH, _PAGE_WIDTH = 20, 26, 90, 84
-_LARGE_TERM, _DEEP_TERM, _MOST_LINES, _TABLE_WIDTH = 600, 40, 12, 96
+_BAR_WIDTH, _FRACTION_DIGITS, _PAGE_WIDTH = 20, 26, 84
+_LARGE_TERM, _DEEP_TERM, _MOST_LINES, _TABLE_WIDTH = 600, 40, 30, 96
 
 
 def _width(text: str) -> int:
@@ -87,7 +87,7 @@ def is_long(value: sp.Expr) -> bool:
     return sum(1 for _ in itertools.islice(sp.preorder_traversal(value), 2001)) > 2000
 
 
-def number_text(value: sp.Expr, width: int = _FORMULA_WIDTH) -> str:
+def number_text(value: sp.Expr, width: int = formulas.LINE) -> str:
     """A number or formula, abbreviated if it is long."""
     if value.is_Rational or (isinstance(value, LazyNumber) and isinstance(value.formula, fmpq)):
         return "/".join(map(short_digits, full_text(value).split("/")))

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from flint import fmpq
 
+from exact.display.formulas import Named, is_wide, named
 from exact.display.labels import label
 from exact.display.pages import MOST_ROWS, Bar, Page, Whole, decimal_text, more, page
 from exact.numbers.bridge import result, to_sympy
@@ -67,6 +68,23 @@ def _common_denominator(numbers: list[Number]) -> Number:
     return product(raised(factor, -count) for factor, count in shared or ())
 
 
+def _long_formulas(
+    names: Sequence[str], labels: list[list[str]], numbers: list[Number]
+) -> list[Any]:
+    """Blocks with the long denominator left out and the parts named; none if neither helps."""
+    below = _common_denominator(numbers)
+    tidy = [tidied(number * below) for number in numbers]
+    found = named(tidy) if below != 1 or any(is_wide(to_sympy(one)) for one in tidy) else None
+    if found is None and below == 1:
+        return []
+    found = found or Named(list(map(to_sympy, tidy)), {})
+    rows = [[*parts, Whole(formula)] for parts, formula in zip(labels, found.formulas)]
+    if below == 1:
+        return [[[*names, ""], *rows], *found.blocks()]
+    heading = "Each probability is its weight over the sum of all the weights."
+    return [heading, [[*names, "weight"], *rows], *found.blocks()]
+
+
 @page.register
 def _distribution(distribution: Distribution) -> Page:
     names, values, size = distribution.names, values_of(distribution), len(distribution)
@@ -89,12 +107,8 @@ def _distribution(distribution: Distribution) -> Page:
     numbers, labels = shown_numbers(values, indexes), [_labels(values, index) for index in indexes]
     notes += _exceptions(values, indexes)
     is_symbolic = bool(symbols_in(*numbers))
-    if is_symbolic and (below := _common_denominator(numbers)) != 1:
-        weights = [
-            [*parts, Whole(to_sympy(tidied(n * below)))] for parts, n in zip(labels, numbers)
-        ]
-        heading = "Each probability is its weight over the sum of all the weights."
-        return Page([heading, [[*names, "weight"], *weights], *notes])
+    if is_symbolic and (blocks := _long_formulas(names, labels, numbers)):
+        return Page([*blocks, *notes])
     rows: list[list[Any]] = [[*names, "", "", ""]]
     for parts, number in zip(labels, numbers):
         text = "" if is_symbolic else decimal_text(number)

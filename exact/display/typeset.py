@@ -71,7 +71,7 @@ _BEYOND_PDFLATEX = re.compile(
 _SPECIAL = re.compile(f"([{re.escape(''.join(_SYMBOLS))}])")
 _PUNCTUATION = {"_{": "_{", END_SUBSCRIPT: "}", " . ": r"\,.\,", "List": r"\text{List}"}
 _SUBSCRIPTED = re.compile(r"([A-Za-z]+)(?:([0-9]+)|_([A-Za-z0-9]+))?")
-_LINE = 75
+_LINE = 55
 
 
 def _code_point(match: re.Match[str]) -> str:
@@ -155,15 +155,16 @@ def _term(term: Term, tables: bool) -> str:
 def _wrapped(value: sp.Expr) -> str:
     terms = sorted(sp.Add.make_args(value), key=lambda term: len(number_text(term, 400)))
     lines, room = [""], _LINE
-    for position, term in enumerate(terms[:20]):
+    for position, term in enumerate(terms[:60]):
         if (room := room - len(number_text(term, 400)) // 2) < 0:
             lines.append("")
             room = _LINE - len(number_text(term, 400)) // 2
         lines[-1] += (
             "" if not position or term.could_extract_minus_sign() else " {} + "
         ) + formula_source(term)
-    lines[-1] += r" + \cdots" * (len(terms) > 20)
-    return _array([[rf"\displaystyle {line}"] for line in lines], "l")
+    lines[-1] += r" + \cdots" * (len(terms) > 60)
+    rows = [[rf"\displaystyle {line}"] for line in lines if line]
+    return _array(rows, "l") if len(rows) > 1 else rows[0][0]
 
 
 def _cell(cell: Any) -> str:
@@ -182,7 +183,7 @@ def _cell(cell: Any) -> str:
             return _term(cell, tables=True)
         case sp.Expr():
             return formula_source(cell)
-    return r"\rightarrow_\beta" if cell == "→β" else escaped(str(cell))
+    return {"→β": r"\rightarrow_\beta", "=": "="}.get(str(cell)) or escaped(str(cell))
 
 
 @depth_guarded

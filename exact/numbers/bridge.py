@@ -203,6 +203,10 @@ def written_out(values: Sequence[Number], evaluate: bool = True) -> list[sp.Expr
         return _wrapped(value) if is_long(value) else rational(value)
 
     def scaled(term: Formula, by: fmpq) -> sp.Expr:
+        if by.q != 1 and evaluate and not is_long(by):
+            above, below = sp.fraction(done[term], exact=True) if term.size < 24 else (1, sp.S.One)
+            if below.is_Add and len(below.args) == 2 and any(part.is_Pow for part in below.args):
+                return int(by.p) * above / (int(by.q) * below)  # 2**α/(2*2**α + 4)
         return done[term] if by == 1 else sp.Mul(expr(by), done[term], evaluate=evaluate)
 
     def raised(base: sp.Expr, by: int) -> sp.Expr:

@@ -311,6 +311,14 @@ class LongFormula(_Node, sp.Expr):  # type: ignore[misc]
             return self._pythoncode(printer)
         return super()._sympystr(printer)
 
+    def __repr__(self) -> str:
+        """With named parts, where it is long and they make it fit a page."""
+        shown = str(display().as_text(self))
+        return str(self) if shown == f"<{self.summary()}>" else shown
+
+    def _repr_latex_(self) -> str:
+        return str(display().for_notebook(self))
+
     def doit(self, **hints: object) -> sp.Expr:
         (value,), guards = opened([self.formula])
         written = _in_full(tidied(value) if self.formula.lazy else value)

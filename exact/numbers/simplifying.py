@@ -8,6 +8,7 @@ from flint import fmpq
 
 from exact.budget import limits
 from exact.errors import LimitError
+from exact.numbers.exponents import with_positive_exponents
 from exact.numbers.formula import (
     ONE,
     Formula,
@@ -24,6 +25,7 @@ from exact.numbers.formula import (
 from exact.numbers.normal_form import Ring
 
 _FACTORED_SIZE = 300
+_READ_SIZE = 3_000  # a longer formula is not printed as it stands
 _COLLECTED_SIZE = 30_000
 _DEEP = 100
 
@@ -33,6 +35,11 @@ def tidied(value: Number) -> Number:
         return value
     if value.lazy:  # it is tidied when it is opened
         return value
+    short = _shortened(value)
+    return with_positive_exponents(short) if value.size <= _READ_SIZE else short
+
+
+def _shortened(value: Formula) -> Number:
     if value.size <= _FACTORED_SIZE and (factored := _factored(value)) is not value:
         return factored
     content, primitive = split_content(value)

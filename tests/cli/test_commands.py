@@ -29,7 +29,7 @@ def process(*arguments, **environment):
 def test_the_demo_without_unicode():
     done = process("-m", "exact", "demo", PYTHONIOENCODING="ascii")
     assert (done.returncode, done.stderr) == (0, b"")
-    for shown in (b"[e : boy(^x)]", b"437/500 = 0.874", b"0.5771", b"####", b"(2/3)**alpha"):
+    for shown in (b"[e : boy(^x)]", b"437/500 = 0.874", b"0.5771", b"####", b"4**alpha"):
         assert shown in done.stdout
     assert b"\\u" not in done.stdout
 
