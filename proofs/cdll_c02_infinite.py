@@ -1,7 +1,16 @@
 """Reading C2: an infinite ∧ or ∨ is given as the limit of its terms."""
 
+import itertools
+
 import sympy as sp
-from exact.proofs.reporting import at_most, conclude, fails, holds, note
+from exact.proofs.reporting import (
+    at_most,
+    conclude,
+    fails,
+    general,
+    holds,
+    note,
+)
 
 from exact import conjunctive_limit, printed
 
@@ -16,8 +25,21 @@ fails(
     "as typeset: endless fair coins are no likelier all heads than two are",
     at_most(typeset, half**2),
 )
+
+# The limit is over prefixes, and a longer prefix is never likelier than a shorter one.
+judgements = [f"toss{number} : Heads" for number in range(4)]
+coins, region = general(judgements)
+prefixes = list(itertools.pairwise(judgements[:length] for length in range(5)))
 holds(
-    "repaired: endless fair coins are no likelier all heads than two are",
-    at_most(repaired, half**2),
+    "repaired: ∧ falls and ∨ rises along the prefixes (4 judgements, any joint)",
+    [at_most(coins.p(longer), coins.p(shorter)) for shorter, longer in prefixes]
+    + [at_most(coins.p_any(shorter), coins.p_any(longer)) for shorter, longer in prefixes],
+    region,
+)
+q = sp.Symbol("q")
+holds(
+    "repaired: endless fair coins are no likelier all heads than any two coins are",
+    at_most(repaired, q**2),
+    {q: (0, 1)},
 )
 conclude()

@@ -1,6 +1,7 @@
 """Reading C3: the two factors of p(f : T1 → T2) need not be independent."""
 
-from exact.proofs.reporting import conclude, equal, fails, holds, note
+import sympy as sp
+from exact.proofs.reporting import anywhere, conclude, equal, fails, general, holds, note
 
 from exact import Model, printed
 
@@ -20,8 +21,19 @@ fails(
     "as typeset: it is the probability that a is the lightning",
     equal(typeset, model.p("a : Lightning")),
 )
+
+# f is well typed when a is lightning, e is thunder, and f leaves no lightning out.
+storm, region = general(["a : Lightning", "e : Thunder", "b : Lightning"])
+p, p1, p11 = sp.symbols("p p1 p11")
 holds(
-    "repaired: it is the probability that a is the lightning",
-    equal(repaired, model.p("a : Lightning")),
+    "repaired: the second factor is conditional on the first (3 judgements, any joint)",
+    equal(storm.p(judgement), p * p1 * (1 - p11)),
+    region,
+)
+apart = Model({"a : Lightning": "x", "b : Lightning": "y", "e : Thunder": "z"})
+holds(
+    "the two agree on independent judgements (3 judgements)",
+    equal(apart.p(judgement), printed.function(apart, judgement)),
+    anywhere(apart),
 )
 conclude()

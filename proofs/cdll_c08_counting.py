@@ -28,4 +28,15 @@ note("Repaired:  ", repaired)
 
 fails("as typeset: the paper's example comes to 17/35", equal(typeset, sp.Rational(17, 35)))
 holds("repaired: the paper's example comes to 17/35", equal(repaired, sp.Rational(17, 35)))
+
+# In general: s1 is judged a boy, twice, and to smile; s2 only to be a smiling boy.
+b, k, m = sp.symbols("b k m")
+history = History(
+    [("s1", "Boy", b), ("s1", "Boy", b), ("s1", "Smile", k), ("s2", "Boy ∧ Smile", m)]
+)
+holds(
+    "repaired: each situation counts once, by ⊑ (2 situations)",
+    [equal(history.count("Boy"), b + m), equal(history.count("Boy ∧ Smile"), b * k + m)],
+    dict.fromkeys((b, k, m), (0, 1)),
+)
 conclude()

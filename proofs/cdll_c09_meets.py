@@ -1,5 +1,6 @@
 """Reading C9: two types that were judged apart have a meet that counts for nothing."""
 
+import sympy as sp
 from exact.proofs.reporting import conclude, equal, fails, holds, note
 
 from exact import History, printed
@@ -12,5 +13,21 @@ note("As typeset:", typeset)
 note("Repaired:  ", repaired)
 
 fails("as typeset: a certain apple that is certainly green is a green apple", equal(typeset, 1))
-holds("repaired: a certain apple that is certainly green is a green apple", equal(repaired, 1))
+
+a1, a2, g1, g2 = symbols = sp.symbols("a1 a2 g1 g2")
+history = History(
+    [("s1", "Apple", a1), ("s1", "Green", g1), ("s2", "Apple", a2), ("s2", "Green", g2)]
+)
+meet, join = history.count("Apple ∧ Green"), history.count("Apple ∨ Green")
+region = dict.fromkeys(symbols, (0, 1))
+holds(
+    "repaired: each situation gives its product (2 situations)",
+    equal(meet, a1 * g1 + a2 * g2),
+    region,
+)
+holds(
+    "repaired: counts obey inclusion-exclusion (2 situations)",
+    equal(join, history.count("Apple") + history.count("Green") - meet),
+    region,
+)
 conclude()

@@ -1,6 +1,7 @@
 """Reading C11: the posterior keeps just one combination of the evidence."""
 
-from exact.proofs.reporting import conclude, equal, fails, holds, note
+import sympy as sp
+from exact.proofs.reporting import at_most, conclude, equal, fails, holds, note
 
 from exact import BayesClassifier, History, printed
 
@@ -13,5 +14,25 @@ note("As typeset:", typeset)
 note("Repaired:  ", repaired)
 
 fails("as typeset: a conclusion that always held is certain", equal(typeset, 1))
-holds("repaired: a conclusion that always held is certain", equal(repaired, 1))
+
+# In general: E is observed with probability q, after a C and a D that were E to any degree.
+c, d, q = symbols = sp.symbols("c d q")
+history = History([("s1", "C", 1), ("s1", "E", c), ("s2", "D", 1), ("s2", "E", d)])
+posterior = BayesClassifier(history, ["C", "D"], ["E"]).classify({"E": q})
+if_so, if_not = c / (c + d), (1 - c) / (2 - c - d)
+region = dict.fromkeys(symbols, (0, 1))
+holds(
+    "repaired: it sums over E and its absence (2 situations)",
+    equal(posterior["C"], q * if_so + (1 - q) * if_not),
+    region,
+)
+holds(
+    "repaired: κ gives a distribution (2 situations)",
+    [
+        equal(posterior["D"], 1 - posterior["C"]),
+        at_most(0, posterior["C"]),
+        at_most(0, posterior["D"]),
+    ],
+    region,
+)
 conclude()

@@ -1,12 +1,19 @@
 """CDLL §2, Remark and Corollary: p(¬T) = 1 − p(T), p(T ∨ ¬T) = 1, p(¬¬T) = p(T).
 
-Checked for three objects that may be of type T, with any joint distribution.
+Checked for three objects that may be of type T, and then for five shapes of type, with any
+joint distribution.
 """
 
 import itertools
 
 import sympy as sp
-from exact.proofs.reporting import conclude, equal, general, holds, note
+from exact.proofs.reporting import (
+    conclude,
+    equal,
+    general,
+    holds,
+    note,
+)
 
 objects = ["a", "b", "c"]
 model, region = general([f"{name} : T" for name in objects])
@@ -18,8 +25,11 @@ for size in range(len(objects) + 1):
         inside = [judgement for a in domain for judgement in (f"{a} : T", f"{a} : ⊥")]
         outside = [f"{a} : T" for a in objects if a not in domain]
         clauses[domain] = model.p(inside) * (1 - model.p_any(outside))
-others = [equal(clause, 0) for domain, clause in clauses.items() if domain]
-holds("only the empty function can be of type T → ⊥ (3 objects)", others)
+holds(
+    "only the empty function adds to p(T → ⊥) (3 objects)",
+    equal(sum(clauses.values()), clauses[()]),
+    region,
+)
 
 # So p(¬T) is the clause for the empty function. p(T) is written out by the chain rule.
 p, p0, p00 = sp.symbols("p p0 p00")
@@ -36,13 +46,23 @@ holds(
     [equal(model.p("T"), some_witness), equal(model.p("¬T"), derived)],
     region,
 )
-holds(
-    "p(T ∨ ¬T) = 1 (3 objects)",
-    [equal(model.p("T ∨ ¬T"), 1), equal(model.p("T") + derived, 1)],
-    region,
-)
-holds("p(¬¬T) = p(T) (3 objects)", equal(model.p("¬¬T"), some_witness), region)
-holds(
-    "p(s : T) + p(s : T′) = 1 (3 objects)", equal(model.p("b : T") + model.p("b : T′"), 1), region
-)
+
+# The corollaries, for types of each shape. T and ¬T never both have a witness.
+model, region = general(["a : A", "a : B", "b : A", "s : boy(a)"], "a, b : Ind")
+for subject, kind in [
+    ("a", "A"),
+    ("a", "(A ∧ B)"),
+    ("a", "(A ∨ B)"),
+    ("[x = a, c = s]", "[x : Ind ∧ A, c : boy(x)]"),
+    ("{a ↦ a}", "(A → B)"),
+]:
+    some, none, either = model.p(kind), model.p(f"¬{kind}"), model.p(f"{kind} ∨ ¬{kind}")
+    laws = [equal(none, 1 - some), equal(either - none, some), equal(either, 1)]
+    holds(f"p(¬T) = 1 − p(T) and p(T ∨ ¬T) = 1, for {kind} (2 objects)", laws, region)
+    holds(f"p(¬¬T) = p(T), for {kind} (2 objects)", equal(model.p(f"¬¬{kind}"), some), region)
+    holds(
+        f"p(s : T′) = 1 − p(s : T), for {kind} (2 objects)",
+        equal(model.p(f"{subject} : {kind}′"), 1 - model.p(f"{subject} : {kind}")),
+        region,
+    )
 conclude()

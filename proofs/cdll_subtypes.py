@@ -1,6 +1,6 @@
 """CDLL §2: what follows from T1 ⊑ T2, and p(a : T) ≤ p(T).
 
-Checked for two objects and two basic types, with any joint distribution.
+Checked for two objects and five pairs of types, with any joint distribution.
 """
 
 from exact.proofs.reporting import at_most, conclude, equal, general, holds
@@ -13,6 +13,8 @@ for subject, lower, upper in [
     ("a", "(A ∧ B)", "A"),
     ("b", "B", "(A ∨ B)"),
     ("r", "[x : A ∧ B, y : B]", "[x : A ∨ B]"),
+    ("[z = r]", "[z : [x : A, y : B]]", "[z : [y : B]]"),
+    ("{a ↦ a}", "(A → (A ∧ B))", "(A → B)"),
 ]:
     assert term(lower).is_subtype(upper)
     small, large = model.p(f"{subject} : {lower}"), model.p(f"{subject} : {upper}")

@@ -26,6 +26,8 @@ holds(
 )
 holds("-now has the prior of +past", equal(prior["-now"], prior["+past"]), ALL)
 
+unlikely_above = {"equations": "4.846", "program": "5.258"}
+leading_above = {"equations": "1.640", "program": "1.752"}
 for speaker in SPEAKERS:
     joint = hearing(speaker, qud="max")
     worlds = joint.marginal("world")
@@ -37,7 +39,11 @@ for speaker in SPEAKERS:
     # The rest needs the paper's θ and ε, and a large enough α.
     joint = hearing(speaker, qud="max", **PAPER)
     unlikely = below(joint.marginal("world")["FT"], sp.Rational(1, 10))
-    holds_above(f"FT is 'very unlikely', below 1/10 ({speaker})", unlikely, ALPHA)
+    holds_above(
+        f"FT is 'very unlikely', below 1/10 ({speaker})", unlikely, ALPHA, unlikely_above[speaker]
+    )
     leading = [below(other, joint[MINUS_NOW]) for other in others(joint, PLUS_PAST, MINUS_NOW)]
-    holds_above(f"those two pairs are the likeliest ({speaker})", leading, ALPHA)
+    holds_above(
+        f"those two pairs are the likeliest ({speaker})", leading, ALPHA, leading_above[speaker]
+    )
 conclude()

@@ -7,6 +7,7 @@ from exact.proofs.scenario import ALL, ALPHA, EPSILON, PAPER, SPEAKERS, THETA, h
 from exact import substitute
 
 half, nearly_half = sp.Rational(1, 2), sp.Rational(45, 100)
+near_above = {"equations": "2.877", "program": "2.774"}
 
 for speaker in SPEAKERS:
     for qud, implied in (("always", "TT"), ("never", "FF")):
@@ -21,7 +22,10 @@ for speaker in SPEAKERS:
         value = hearing(speaker, qud=qud, **PAPER).marginal("world")[implied]
         if speaker == "program":
             holds_above(
-                f"under QUD-{qud}, P({implied}) is above 1/2 (program)", below(half, value), ALPHA
+                f"under QUD-{qud}, P({implied}) is above 1/2 (program)",
+                below(half, value),
+                ALPHA,
+                "3.094",
             )
         else:
             holds(
@@ -34,7 +38,7 @@ for speaker in SPEAKERS:
         near = below(nearly_half, substitute(smoked, {THETA: "2/5", EPSILON: "1/20"}))
         text = f"under QUD-{qud} it is 'about 50%', above 0.45"
         if qud == "change":
-            holds_above(f"{text} ({speaker})", near, ALPHA)
+            holds_above(f"{text} ({speaker})", near, ALPHA, near_above[speaker])
         else:
             fails(f"{text}, at the paper's α = 6 ({speaker})", near, {ALPHA: 6})
 conclude()

@@ -7,7 +7,7 @@ import pkgutil
 import runpy
 import sys
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextvars import ContextVar
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -17,7 +17,6 @@ import sympy as sp
 from exact import Model, Verdict, prove, thresholds
 from exact.cli.terminal import write
 from exact.errors import UnknownNameError, near_matches, quoted
-from exact.prover.roots import Threshold
 
 
 class Finding(NamedTuple):
@@ -69,13 +68,14 @@ def fails(text: str, claim: Any, where: dict[Any, Any] | None = None) -> None:
     report(text, prove(claim, where), "refuted")
 
 
-def holds_above(text: str, claim: Any, symbol: sp.Symbol) -> Threshold:
-    """Find the one value of a positive symbol at which a claim turns true, and prove it beyond."""
+def holds_above(text: str, claim: Any, symbol: sp.Symbol, threshold: str) -> None:
+    """The claim turns true once, at a value that rounds up to the decimal `threshold`."""
+    high = sp.Rational(threshold)
+    low = high - sp.Rational(1, 10 ** len(threshold.partition(".")[2]))
     (found,) = thresholds(claim, symbol, digits=9)
     note("\nThe claim changes truth at", repr(found))
-    holds(f"{text}, for α above about {found.high.evalf(6)}", claim, {symbol: (found.high, sp.oo)})
-    fails(f"{text}, for all α", claim)
-    return found
+    holds(f"{text}, for α above {threshold}", claim, {symbol: (high, sp.oo)})
+    fails(f"{text}, at α = {float(low)}", claim, {symbol: low})
 
 
 def conclude() -> None:
@@ -106,7 +106,21 @@ def general(judgements: Sequence[str], declarations: str = "") -> tuple[Model, d
             given = ", ".join(f"{'' if true else 'not '}{j}" for true, j in zip(case, judgements))
             rows[f"{judgement} | {given}" if given else judgement] = "p" + "".join(map(str, case))
     model = Model(rows, declarations=declarations)
-    return model, dict.fromkeys(model.free_symbols, (0, 1))
+    return model, anywhere(model)
+
+
+def anywhere(model: Model) -> dict[Any, Any]:
+    return dict.fromkeys(model.free_symbols, (0, 1))
+
+
+def chance(count: int, is_true: Callable[..., object]) -> sp.Expr:
+    """By hand, in a `general` model of so many judgements: the sum over the cases that pass."""
+    weights = []
+    for case in itertools.product((1, 0), repeat=count):
+        rows = [sp.Symbol("p" + "".join(map(str, case[:at]))) for at in range(count)]
+        if is_true(*case):
+            weights.append(sp.Mul(*(row if true else 1 - row for row, true in zip(rows, case))))
+    return sp.Add(*weights)
 
 
 def script_names() -> list[str]:
