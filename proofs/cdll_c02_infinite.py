@@ -3,14 +3,7 @@
 import itertools
 
 import sympy as sp
-from exact.proofs.reporting import (
-    at_most,
-    conclude,
-    fails,
-    general,
-    holds,
-    note,
-)
+from exact.proofs.reporting import at_most, conclude, equal, fails, general, holds, note
 
 from exact import conjunctive_limit, printed
 
@@ -25,6 +18,7 @@ fails(
     "as typeset: endless fair coins are no likelier all heads than two are",
     at_most(typeset, half**2),
 )
+holds("repaired: in that example the chance is 0", equal(repaired, 0))
 
 # The limit is over prefixes, and a longer prefix is never likelier than a shorter one.
 judgements = [f"toss{number} : Heads" for number in range(4)]
@@ -35,11 +29,5 @@ holds(
     [at_most(coins.p(longer), coins.p(shorter)) for shorter, longer in prefixes]
     + [at_most(coins.p_any(shorter), coins.p_any(longer)) for shorter, longer in prefixes],
     region,
-)
-q = sp.Symbol("q")
-holds(
-    "repaired: endless fair coins are no likelier all heads than any two coins are",
-    at_most(repaired, q**2),
-    {q: (0, 1)},
 )
 conclude()

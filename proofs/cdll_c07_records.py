@@ -3,15 +3,7 @@
 import itertools
 
 import sympy as sp
-from exact.proofs.reporting import (
-    at_most,
-    conclude,
-    equal,
-    fails,
-    general,
-    holds,
-    note,
-)
+from exact.proofs.reporting import at_most, conclude, equal, fails, general, holds, note
 
 from exact import Model, printed
 

@@ -7,12 +7,7 @@ share parts, with any joint distribution.
 
 import itertools
 
-from exact.proofs.reporting import (
-    conclude,
-    equal,
-    general,
-    holds,
-)
+from exact.proofs.reporting import conclude, equal, general, holds
 
 for shape, basic, judgements in [
     ("3 basic types", ["a : A", "b : B", "c : C"], ["a : A", "b : B", "c : C"]),

@@ -7,13 +7,7 @@ joint distribution.
 import itertools
 
 import sympy as sp
-from exact.proofs.reporting import (
-    conclude,
-    equal,
-    general,
-    holds,
-    note,
-)
+from exact.proofs.reporting import conclude, equal, general, holds, note
 
 objects = ["a", "b", "c"]
 model, region = general([f"{name} : T" for name in objects])

@@ -128,7 +128,7 @@ def test_bad_usage_and_interruption(run, monkeypatch, capsys):
 def test_a_failed_proof_fails_the_command(run, monkeypatch):
     real = reporting.prove
     monkeypatch.setattr(reporting, "prove", lambda claim, where: real(claim.negated, where))
-    status, out, _ = run("prove", "c4")
+    status, out, _ = run("prove", "c1")
     assert (status, out.count("FAILED")) == (1, 2)
 
 
