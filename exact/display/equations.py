@@ -58,9 +58,9 @@ def _conditioned(node: Node) -> list[str]:
 
 
 def _is_input(node: Node) -> bool:
-    while node.operation == "named":
+    while node.operation == "named" and not node.data.is_input:
         (node,) = _parts(node)
-    return node.operation == "given"
+    return node.operation in ("given", "named")
 
 
 class _Writer:
@@ -162,12 +162,14 @@ class _Writer:
             case "plus":
                 right = term(parts[1])
                 return f"{term(parts[0])} {right if right.startswith('-') else f'+ {right}'}", _SUM
+            case "power" if _constant(parts[1]) == 0:
+                return rf"\delta\left[{term(parts[0])} \neq 0\right]", _ATOM
             case "power":
                 return f"{{{term(parts[0], _ATOM)}}}^{{{term(parts[1])}}}", _POWER
             case "inverse":
                 return rf"\frac{{1}}{{{term(parts[0])}}}", _POWER
             case "exp" | "log":
-                return rf"\{node.operation} {term(parts[0], _ATOM)}", _PRODUCT
+                return rf"\{node.operation}\left({term(parts[0])}\right)", _PRODUCT
             case "sum" | "max":
                 inner, names = self._bound(
                     [name for name in parts[0].axes if name in node.data], variables

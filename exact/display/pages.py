@@ -19,9 +19,10 @@ from exact.learning.history import History
 from exact.numbers.formula import (
     Formula,
     Number,
+    symbols_in,
 )
 from exact.numbers.long_numbers import bounded_text
-from exact.numbers.signs import TINIEST, decimals
+from exact.numbers.signs import TINIEST, decimals, glimpse
 from exact.pragmatics.interpretation import Interpretation
 from exact.probability.judgements import Proposition
 from exact.probability.model import Model
@@ -62,10 +63,15 @@ class Page(NamedTuple):
 
 def decimal_text(value: Number) -> str:
     """Four places; or two significant digits for what would otherwise look like 0."""
+    if symbols_in(value):
+        return ""
     try:
-        (number,) = decimals([value], 8 if isinstance(value, Formula) and value.lazy else 20)
+        is_deferred = isinstance(value, Formula) and value.lazy
+        number = glimpse(value) if is_deferred else decimals([value], 20)[0]
     except UndefinedError:
         return ""
+    if number is None:
+        return "≈ 0"
     if number.copy_abs() == TINIEST:
         return bounded_text(number)
     return f"{number:.1e}" if number and not 5e-5 <= number.copy_abs() < 1e9 else f"{number:.4f}"

@@ -112,7 +112,7 @@ def _distribution(distribution: Distribution) -> Page:
     rows: list[list[Any]] = [[*names, "", "", ""]]
     for parts, number in zip(labels, numbers):
         text = "" if is_symbolic else decimal_text(number)
-        bar = Bar(float(text.lstrip("< "))) if text else ""
+        bar = Bar(float(text.lstrip("<≈ "))) if text else ""
         rows.append([*parts, bar, text, "" if _is_deferred(number) else result(number)])
     return Page([rows, *notes])
 
@@ -144,12 +144,7 @@ def _cells(values: Values) -> Page:
         row * width + column for row in range(min(height, MOST_ROWS * 2 // 3)) for column in columns
     ]
     numbers = shown_numbers(values, indexes)
-    if any(map(_is_deferred, numbers)):
-        signs = values.signs()
-        numbers = [
-            n if abs(signs[at]) == 1 else values.numbers(TO_SHOW)[at]
-            for at, n in zip(indexes, numbers)
-        ]
+    numbers = [values.plain(at) if _is_deferred(n) else n for at, n in zip(indexes, numbers)]
     cells, down = map(_cell, numbers), len(names) - bool(across)
     rows: list[list[Any]] = [[*names[:down], ""]] if names else []
     if across:

@@ -95,7 +95,7 @@ class _Analysis:
     def unknown(self) -> UndefinedError:
         return UndefinedError(
             f"cannot tell the limit as {self.symbol.name} grows",
-            "give any other symbols values first; failing that, try sympy's limit",
+            "if there are other symbols, give them values first; or substitute a large value",
         )
 
     def growth(self, value: Number) -> Growth:
@@ -130,6 +130,8 @@ class _Analysis:
                 return self._power(self.growth(formula.base), self.growth(formula.exponent))
             case Log():
                 inner = self.growth(formula.argument)
+                if inner == (ONE, ZERO):  # log(1 + δ) is δ, up to δ²
+                    return self.sure_growth(formula.argument - 1)
                 if not self._mentions(inner.scale):
                     return self._dominant([Growth(log(inner.scale) + inner.rate, ZERO)])
         raise self.unknown()

@@ -164,6 +164,8 @@ def _has_hard_parts(formula: Formula) -> bool:
         if isinstance(part, Sum) and any(map(is_long, [part.offset, *part.terms.values()])):
             return True
         if isinstance(part, Power) and part.constant and isinstance(part.exponent, fmpq):
+            if isinstance(part.base, fmpq) and part.base.height_bits() > 64:  # it would be factored
+                return True
             degree *= int(part.exponent.q) * (1 if isinstance(part.base, fmpq) else 8)
     return degree > 200 and formula.size > 24
 

@@ -20,9 +20,11 @@ from sympy.core.singleton import Singleton
 from exact.errors import ExactError
 from exact.numbers.bridge import from_sympy
 from exact.numbers.enclosures import ball_sign, enclosures
-from exact.numbers.formula import Deferred, Number, Source, inside_out
-from exact.numbers.rewriting import sources_in
+from exact.numbers.formula import Deferred, Number, Source, inside_out, symbols_in
+from exact.numbers.rewriting import opened, sources_in
+from exact.numbers.simplifying import tidied
 from exact.numbers.substitution import substituted
+from exact.shown import display
 
 _MOST_PROBED = 12
 _exceptions: WeakKeyDictionary[Source, dict[int, str]] = WeakKeyDictionary()
@@ -65,6 +67,12 @@ class _Carrier:
     def __hash__(self) -> int:
         return hash(self.plain)
 
+    def __repr__(self) -> str:
+        return text if len(text := str(self)) <= 400 else str(display().as_text(self))
+
+    def _repr_latex_(self) -> str:
+        return str(display().for_notebook(self))
+
     def __reduce_ex__(self, protocol: object) -> tuple[Any, ...]:
         return carrying, (self.plain, self.whole)
 
@@ -75,6 +83,60 @@ class _Carrier:
     __neg__ = _operator("neg")
 
 
+class NamedNumber(sp.Number):  # type: ignore[misc]
+    """Like π, a name for a constant. sympy leaves arithmetic and `Rational == this` to us."""
+
+    __slots__ = ()
+    is_Number, is_NumberSymbol, is_real = False, True, True
+
+    # A `Number` takes itself for a coefficient, on which sympy would do arithmetic of its own.
+    as_coeff_Mul, as_coeff_mul = sp.Expr.as_coeff_Mul, sp.Expr.as_coeff_mul
+    as_coeff_Add, as_coeff_add = sp.Expr.as_coeff_Add, sp.Expr.as_coeff_add
+
+    def could_extract_minus_sign(self) -> bool:
+        return False
+
+    def sort_key(self, order: object = None) -> Any:
+        return (2, 0, type(self).__name__), (1, self._hashable_content()), (), sp.S.One
+
+    def approximation_interval(self, kind: type) -> None:
+        return None
+
+    def _as_mpf_val(self, bits: int) -> Any:
+        return self._eval_evalf(bits)._mpf_
+
+
+def _delegated(name: str) -> Any:
+    return lambda self, *arguments, **options: getattr(self.plain, name)(*arguments, **options)
+
+
+class _Fraction(_Carrier, NamedNumber):
+    """A true `Rational` would lose its guards in 1/2 − this, which sympy works out unasked."""
+
+    __slots__ = ("plain", "whole")
+    p, q = (property(operator.attrgetter(f"plain.{name}")) for name in "pq")
+    __lt__, __le__, __gt__, __ge__ = map(_delegated, ("__lt__", "__le__", "__gt__", "__ge__"))
+    __float__, __format__, floor, ceiling = map(
+        _delegated, ("__float__", "__format__", "floor", "ceiling")
+    )
+    doit, _hashable_content = map(_delegated, ("doit", "as_numer_denom"))
+    __pow__, __rpow__ = _operator("pow"), _operator("pow", True)
+
+    def _eval_evalf(self, bits: int) -> sp.Expr:
+        return sp.Float(self.plain, precision=bits)
+
+    def _eval_is_extended_positive(self) -> bool:
+        return bool(self.plain > 0)
+
+    def _eval_is_rational(self) -> bool:
+        return True
+
+    def _sympystr(self, printer: Any) -> Any:
+        return printer._print(self.plain)
+
+    _sympyrepr = _latex = _pretty = _pythoncode = _numpycode = _mpmathcode = _lambdacode = _sympystr
+
+
 @functools.cache
 def _carrier_type(kind: type) -> type:
     return type(kind.__name__, (_Carrier, kind), {"__slots__": ("plain", "whole")})
@@ -82,9 +144,11 @@ def _carrier_type(kind: type) -> type:
 
 def carrying(plain: sp.Expr, whole: sp.Expr) -> sp.Expr:
     """A copy of `plain` that knows `whole`, which is the same wherever its guards hold."""
-    kind: Any = (
-        sp.Integer if plain.is_Integer else sp.Rational if plain.is_Rational else type(plain)
-    )
+    if plain.is_Rational and plain != 0:
+        fraction = sp.Expr.__new__(_Fraction)
+        fraction.plain, fraction.whole = plain, whole
+        return fraction
+    kind: Any = sp.Integer if plain.is_Rational else type(plain)
     if isinstance(kind, Singleton) or hasattr(plain, "formula") or plain.is_Float:
         return whole
     made: Any = object.__new__(_carrier_type(kind))
@@ -106,6 +170,14 @@ def exception(value: Number) -> str:
             _exceptions[source] = _probed(source)
     parts = (part for part in inside_out(value) if isinstance(part, Deferred) and not part.constant)
     return next(filter(None, (_exceptions[part.source].get(part.index) for part in parts)), "")
+
+
+def without_spent_symbols(value: Number) -> Number:
+    """The constant that a value is wherever it is defined, if its symbols have all cancelled."""
+    if not all(source.is_worked_out for source in sources_in(value)):
+        return value
+    generic = tidied(opened([value]).values[0])
+    return value if symbols_in(generic) or exception(value) else generic
 
 
 def _probed(source: Source) -> dict[int, str]:

@@ -338,7 +338,12 @@ def product(values: Iterable[Number]) -> Number:
 def require_small_power(base: fmpq, exponent: int | fmpz) -> None:
     if (count := abs(int(exponent))) > 1 and abs(base) not in (0, 1):
         digits = count * base.height_bits() * 3 // 10
-        require("power_digits", digits, "this power", "use a smaller exponent, a symbol, or oo")
+        require(
+            "power_digits",
+            digits,
+            "this power",
+            "ask for digits, or use a smaller exponent or depth",
+        )
 
 
 def raised(value: Number, exponent: int) -> Number:

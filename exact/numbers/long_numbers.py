@@ -20,12 +20,12 @@ from exact.numbers.bridge import (
     to_sympy,
     written_out,
 )
-from exact.numbers.carriers import carrying, exception
+from exact.numbers.carriers import NamedNumber, carrying, exception
 from exact.numbers.enclosures import ROUGH, ball_sign, enclosures
 from exact.numbers.formula import Formula, Number, inside_out, raised, symbols_in
 from exact.numbers.powers import power
 from exact.numbers.rewriting import derivative, opened, sources_in
-from exact.numbers.signs import TINIEST, decimals, sign
+from exact.numbers.signs import TINIEST, accurate, decimals, glimpse, sign
 from exact.numbers.simplifying import tidied
 from exact.numbers.substitution import substitute
 from exact.shown import display
@@ -126,7 +126,7 @@ def _order(left: Number, right: Number) -> int:
     return found
 
 
-class LazyNumber(_Node, sp.Number):  # type: ignore[misc]
+class LazyNumber(_Node, NamedNumber):
     """An exact number that is too long to write out, such as a fraction of over 3,000 digits.
 
     It prints as a decimal, does arithmetic and compares exactly. `p` and `q` are its numerator and
@@ -137,9 +137,7 @@ class LazyNumber(_Node, sp.Number):  # type: ignore[misc]
     (True, 1, True)
     """
 
-    # Like π it is a name for a constant, which is also what makes `Rational == this` ask us.
     __slots__ = ("formula",)
-    is_Number, is_NumberSymbol, is_real = False, True, True
     _op_priority = 11.0
 
     def __new__(cls, formula: Number) -> Any:
@@ -170,7 +168,8 @@ class LazyNumber(_Node, sp.Number):  # type: ignore[misc]
     def summary(self) -> str:
         value = self.formula
         is_deferred = isinstance(value, Formula) and value.lazy
-        text = bounded_text(decimals([value], 8 if is_deferred else 12)[0])
+        number = glimpse(value) if is_deferred else decimals([value], 12)[0]
+        text = "≈ 0" if number is None else bounded_text(number)
         if isinstance(value, Formula):
             return f"{text}, exact on demand"
         if value.q == 1:
@@ -213,21 +212,23 @@ class LazyNumber(_Node, sp.Number):  # type: ignore[misc]
         return float(decimals([self.formula], 17)[0])
 
     def __format__(self, style: str) -> str:
-        return format(decimals([self.formula], 30)[0], style) if style else str(self)
+        if not style:
+            return str(self)
+        (value,) = decimals([self.formula], 30)
+        return (
+            bounded_text(value)
+            if value.copy_abs() == TINIEST and "f" not in style
+            else format(value, style)
+        )
 
     def _hashable_content(self) -> tuple[Any, ...]:
         value = self.formula
         return (0, value.p, value.q) if isinstance(value, fmpq) else (value.serial, 0, 0)
 
     def _eval_evalf(self, bits: int) -> sp.Expr:
-        (ball,) = enclosures([self.formula], bits + 64)
-        if ball.is_finite() and ball.rel_accuracy_bits() >= bits:
-            mantissa, exponent = map(int, ball.mid().man_exp())
-            return sp.Float(mantissa, precision=bits) * sp.Float(2, precision=bits) ** exponent
-        return sp.Float(str(decimals([self.formula], bits * 31 // 100 + 3)[0]), precision=bits)
-
-    def _as_mpf_val(self, bits: int) -> Any:
-        return self._eval_evalf(bits)._mpf_
+        (ball,) = accurate([self.formula], bits + 4)
+        mantissa, exponent = map(int, ball.mid().man_exp())
+        return sp.Float(mantissa, precision=bits) * sp.Float(2, precision=bits) ** exponent
 
     def _eval_is_rational(self) -> bool | None:
         return isinstance(self.formula, fmpq) or None
@@ -240,29 +241,12 @@ class LazyNumber(_Node, sp.Number):  # type: ignore[misc]
 
     _numpycode = _mpmathcode = _lambdacode = _pythoncode
 
-    # A `Number` takes itself for a coefficient, on which sympy would do arithmetic of its own.
-    as_coeff_Mul, as_coeff_mul = sp.Expr.as_coeff_Mul, sp.Expr.as_coeff_mul
-    as_coeff_Add, as_coeff_add = sp.Expr.as_coeff_Add, sp.Expr.as_coeff_add
-
-    def could_extract_minus_sign(self) -> bool:
-        return False
-
-    def sort_key(self, order: object = None) -> Any:
-        return self.class_key(), (1, self._hashable_content()), (), sp.S.One
-
-    @classmethod
-    def class_key(cls) -> tuple[int, int, str]:
-        return 2, 0, cls.__name__
-
     def floor(self) -> sp.Integer:
         whole = sp.floor(self.evalf(30)) if abs(self) < 10**20 else sp.floor(self.doit())
         return whole - 1 if self < whole else whole + 1 if self >= whole + 1 else whole
 
     def ceiling(self) -> sp.Integer:
         return -(-self).floor()
-
-    def approximation_interval(self, kind: type) -> None:
-        return None
 
 
 class LongFormula(_Node, sp.Expr):  # type: ignore[misc]

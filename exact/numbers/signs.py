@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import random
 from collections.abc import Sequence
 from contextlib import suppress
@@ -12,7 +13,7 @@ from flint import arb, fmpq
 from exact.budget import require
 from exact.errors import LimitError, UndefinedError
 from exact.numbers.enclosures import ROUGH, ball_sign, enclosures
-from exact.numbers.formula import ZERO, Formula, Number, symbols_in
+from exact.numbers.formula import ZERO, Formula, Log, Number, Product, Sum, symbols_in
 from exact.numbers.normal_form import Ring
 from exact.numbers.rewriting import opened, sources_in
 
@@ -57,11 +58,26 @@ def sign(value: Number) -> int | None:
     for bits in _PRECISIONS:
         if (found := ball_sign(enclosures([value], bits)[0])) is not None:
             return found
+        if bits == _PRECISIONS[1] and (found := _sign_by_parts(value)) is not None:
+            return found
         with suppress(LimitError):
             if bits == _PRECISIONS[2] and value.lazy:
                 return sign(opened([value], constants=True).values[0])
             if bits == _PRECISIONS[1] and not value.lazy and vanishes(value):
                 return 0
+    return None
+
+
+def _sign_by_parts(value: Formula) -> int | None:
+    """For a constant that is too near 0 for a ball, such as the logarithm of 1 − 10**-9000."""
+    if isinstance(value, Log):
+        return sign(value.argument - 1)
+    if isinstance(value, Sum) and len(value.terms) <= 100:
+        signs = {sign(by) * (sign(term) or 0) for term, by in value.terms.items()}  # type: ignore[operator]
+        signs |= {sign(value.offset) or 0} - {0}
+        return signs.pop() or None if len(signs) == 1 else None
+    if isinstance(value, Product):
+        return math.prod((sign(part) or 0) ** abs(by) for part, by in value.factors.items()) or None
     return None
 
 
@@ -71,24 +87,37 @@ def decimals(values: Sequence[Number], digits: int) -> list[Decimal]:
     if symbols := symbols_in(*values):
         names = ", ".join(map(str, symbols))
         raise UndefinedError(f"a formula in {names} has no digits", "substitute values first")
+    return [_rounded(ball, digits) for ball in accurate(values, digits * 10 // 3 + 3)]
+
+
+def accurate(values: Sequence[Number], needed: int) -> list[arb]:
+    """A ball for each constant, with at least so many of its bits right."""
     # Spare bits make the rounding right nearly always, but a table's floats have few to spare.
-    needed = digits * 10 // 3 + 3
     attempts = [(ROUGH, needed)] * (needed < ROUGH - 8 and bool(sources_in(*values)))
     attempts += [(needed + 40 + extra, needed + 37) for extra in _SPARE_BITS]
-    found: dict[int, Decimal] = {}
+    found: dict[int, arb] = {}
     left = dict(enumerate(values))
     for bits, accuracy in attempts:
         if bits == needed + 40 + _SPARE_BITS[3]:  # no ball around 0 has any digits
             left = {at: ZERO if sign(value) == 0 else value for at, value in left.items()}
         for at, ball in zip(list(left), enclosures(list(left.values()), bits), strict=True):
             if ball.is_finite() and ball.rel_accuracy_bits() >= accuracy:
-                found[at] = _rounded(ball, digits)
+                found[at] = ball
                 del left[at]
         if not left:
             return [found[at] for at in range(len(values))]
     if sources_in(*left.values()):
-        return decimals(opened(values, constants=True).values, digits)
+        return accurate(opened(values, constants=True).values, needed)
     raise UndefinedError("cannot certify any digits of this number", "try sympy's N on it")
+
+
+def glimpse(value: Number) -> Decimal | None:
+    """Eight digits to show; None if all that comes quickly is that it is very near 0."""
+    for bits in (ROUGH, 128, 512, 2048):
+        (ball,) = enclosures([value], bits)
+        if ball.is_finite() and ball.rel_accuracy_bits() >= 30:
+            return _rounded(ball, 8)
+    return None if abs(ball) < fmpq(1, 10**100) else decimals([value], 8)[0]
 
 
 def _rounded(ball: arb, digits: int) -> Decimal:

@@ -241,4 +241,5 @@ def require_digit_count(count: object) -> None:
 def digits(value: object, count: int = 15) -> Decimal:
     """A constant to `count` significant digits, certified to within one unit in the last."""
     require_digit_count(count)
-    return decimals([to_number(value)], count)[0]
+    # A result whose symbols have all cancelled is a `plain` constant.
+    return decimals([to_number(getattr(value, "plain", value))], count)[0]

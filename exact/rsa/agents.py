@@ -16,7 +16,7 @@ from exact.rsa.latents import ROLES
 from exact.tables import nodes
 from exact.tables.distribution import Distribution, over, values_of
 from exact.tables.inputs.functions import latents_of
-from exact.tables.table import Table, axes_of
+from exact.tables.table import Table, as_input, axes_of
 from exact.tables.values import Values
 from exact.tables.variables import Variables, sparing
 
@@ -57,7 +57,7 @@ class Tower:
         self._context_prior = self._each_context = Table(1)
         if sets := arguments["axes"].get("context"):
             prior = variables.bound(arguments["contexts"], self._outer)
-            self._context_prior = variables.normalised(prior, "context", "contexts").named("Pr")
+            self._context_prior = as_input(variables.normalised(prior, "context", "contexts"), "Pr")
             self._each_context = Table(sets.inside, context=sets, world=sets.worlds).named("inside")
         self.literal, self._speaker = functools.cache(self._literal), functools.cache(self._level)
         self._listeners: dict[tuple[int, Fixed, Context], Table] = {}
@@ -67,7 +67,8 @@ class Tower:
 
     def _weights(self, what: str, axis: str, start: Table | None = None) -> Table:
         variables, latents = self.variables, self._all if axis == "world" else self._outer
-        weights = variables.table(1 if start is None else start, what, [axis], latents)
+        ones = Table(1, **{axis: variables.axes[axis]})
+        weights = ones if start is None else variables.bound(start, latents)
         if (data := self._arguments[what]) is not None:
             own = variables.table(data, what, [axis], latents)
             weights = own if start is None else weights * own

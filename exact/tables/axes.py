@@ -75,7 +75,7 @@ class Axis:
 
 def _some(values: list[Any]) -> str:
     more = f" and {len(values) - 5:,} more" * (len(values) > 5)
-    return ", ".join(quoted(repr(value).strip("'"), 30) for value in values[:5]) + more
+    return ", ".join(quoted(repr(value), 30)[1:-1] for value in values[:5]) + more
 
 
 def axis_of(values: object, what: str) -> Axis:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal, TypeAlias
 
 import sympy as sp
@@ -88,6 +88,7 @@ class Name:
     """Two tables may have one text for a name, and copies of one table have the same `Name`."""
 
     text: str
+    is_input: bool = False
 
 
 def slice_text(node: Node) -> str:
@@ -192,11 +193,13 @@ def unnormalised(root: Node) -> Node:
     return node
 
 
-def _rebuilt(nodes: list[Node], new_leaf: Callable[[Node], Node]) -> Node:
+def _rebuilt(nodes: list[Node], new_leaf: Callable[[Node], Node], differs: bool = False) -> Node:
     made: dict[Node, Node] = {}
     for node in nodes:
         inputs = [made.get(part, part) for part in node.inputs]
         made[node] = node.with_inputs(inputs) if inputs else new_leaf(node)
+        if differs and node.operation == "named":
+            made[node].data = replace(node.data)
     return made[nodes[-1]]
 
 
@@ -206,4 +209,4 @@ def substituted(root: Node, values: Mapping[sp.Symbol, Number]) -> Node:
     if not affected:
         return root
     inputs = Given.substituted([node.data for node in affected if not node.inputs], values)
-    return _rebuilt(affected, lambda leaf: given(inputs[leaf.data], leaf.axes))
+    return _rebuilt(affected, lambda leaf: given(inputs[leaf.data], leaf.axes), True)

@@ -124,6 +124,9 @@ class Table(Shown):
         """The greatest cell along these axes, or along all."""
         return self._with(nodes.reduced("max", self._node, self._known(axes)))
 
+    def min(self, *axes: str) -> Table:
+        return -(-self).max(*axes)
+
     def normalised(self, *axes: str) -> Table:
         """Scaled to sum to 1 over these axes, or over all. A row of zeros stays zeros."""
         return self._with(nodes.normalised(self._node, self._known(axes)))
@@ -222,7 +225,7 @@ class Table(Shown):
 
     def to_pandas(self, digits: int | None = None) -> Any:
         """A frame for two axes, and otherwise a series: exact, or with `digits` in floats."""
-        pandas = optional("pandas")
+        pandas = optional("pandas", "fit")
         cells = self._nested(
             list(map(as_sympy, self._numbers)) if digits is None else self._values.digits(digits)
         )
@@ -270,6 +273,9 @@ class OneCell(Table):
     def __float__(self) -> float:
         return float(self.digits(17))
 
+    def __format__(self, style: str) -> str:
+        return format(self.digits(30), style) if style else repr(self)
+
     def __bool__(self) -> bool:
         return bool(self.value != 0)
 
@@ -293,6 +299,11 @@ def table_of(node: Node, conditions: SideConditions) -> Table:
     made = object.__new__(Table if node.axes else OneCell)
     made._values = Values(node, conditions)
     return made
+
+
+def as_input(table: Table, name: str) -> Table:
+    """Named, and taken as given in any equations."""
+    return table._with(nodes.applied("named", table._node, nodes.Name(name, is_input=True)))
 
 
 def axes_of(table: Table) -> dict[str, Axis]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from decimal import Context, Decimal
@@ -14,6 +15,7 @@ from flint import arb, fmpq
 
 from exact.budget import limit, limits
 from exact.errors import ExactError, LimitError, UndefinedError
+from exact.numbers.carriers import without_spent_symbols
 from exact.numbers.enclosures import ROUGH, ball_sign, precision
 from exact.numbers.formula import (
     ONE,
@@ -56,6 +58,9 @@ TO_SHOW, TO_RETURN = Patience(4_000, 3_000), Patience(40_000, 12_000)
 _FOR_FORMULAS = Patience(200_000, 12_000)
 
 
+_PRECISIONS = (128, 512, 2048, 8192, 32768)
+
+
 class Impossible(NamedTuple):
     """What to say of a distribution all of whose weights are 0."""
 
@@ -95,7 +100,7 @@ class Values:
     def digits(self, count: int) -> list[Decimal]:
         require_digit_count(count)
         if self.symbols:
-            return decimals(self.numbers(), count)
+            return decimals(list(map(without_spent_symbols, self.numbers())), count)
         if count < 14 and self._estimate:
             array, found = self._estimate
             with suppress(Unsure):
@@ -127,6 +132,9 @@ class Values:
 
     def _in_balls(self, bits: int) -> tuple[Array, list[Any]] | None:
         bits = -(-bits // 128) * 128  # few precisions, so that they are shared
+        bits = min(
+            (known for known, found in self._balls.items() if known >= bits and found), default=bits
+        )
         if bits not in self._balls:
             try:
                 with precision(bits):
@@ -143,7 +151,11 @@ class Values:
             if self._estimate is None:
                 return arb.nan()
             cell, found = float(self._estimate[0][index]), self._estimate[1]
-            return arb(cell, 1.01 * (found.relative * abs(cell) + found.absolute))
+            return (
+                arb(cell)
+                if math.isinf(cell)
+                else arb(cell, 1.01 * (found.relative * abs(cell) + found.absolute))
+            )
         balls = self._in_balls(bits)
         return arb.nan() if balls is None else balls[1][balls[0][index]]
 
@@ -152,7 +164,7 @@ class Values:
         if not self.node.symbols and self._estimate and not self._estimate[1].absolute:
             array = self._estimate[0]
             return np.asarray(np.sign(array) * (1 + np.isinf(array)), int)
-        for balls in map(self._in_balls, () if self.node.symbols else (128, 512, 2048)):
+        for balls in map(self._in_balls, () if self.node.symbols else _PRECISIONS):
             if balls and all(ball_sign(ball) is not None for ball in balls[1]):
                 signs = [(ball_sign(ball) or 0) * (2 - ball.is_finite()) for ball in balls[1]]
                 return np.take(signs, balls[0])
@@ -190,13 +202,11 @@ class Values:
 
     def attempt(self, patience: Patience = TO_RETURN) -> Assumed | None:
         """The exact values, if they come quickly and are short."""
-        patience = _FOR_FORMULAS if self.symbols else patience
+        return self._within(_FOR_FORMULAS if self.symbols else patience)
+
+    def _within(self, patience: Patience) -> Assumed | None:
         if self._exact is None and patience not in self._given_up:
-            wanted = {
-                "steps": patience.steps,
-                "digits": patience.digits,
-                "power_digits": patience.digits,
-            }
+            wanted = {**patience._asdict(), "power_digits": patience.digits}
             try:
                 with limits(**{name: min(most, limit(name)) for name, most in wanted.items()}):
                     self.exact()
@@ -211,13 +221,17 @@ class Values:
             return found.values
         if self.symbols:
             return [deferred(self, index) for index in range(self.node.size)]
-        signs = self.signs().tolist()
-        plain: dict[int, Number] = {0: ZERO, -2: LOG_ZERO, 2: -LOG_ZERO}
-        if self.impossible and signs.count(1) == 1:
-            plain[1] = ONE
-        return [
-            plain[side] if side in plain else deferred(self, at) for at, side in enumerate(signs)
-        ]
+        numbers = list(map(self.plain, range(self.node.size)))
+        is_certain = self.impossible and sum(number != 0 for number in numbers) == 1
+        return [ONE if is_certain and number != 0 else number for number in numbers]
+
+    def plain(self, index: int) -> Number:
+        """A deferred cell, unless it is plainly 0 or infinite."""
+        balls = (self.enclosure(index, bits) for bits in (ROUGH, *_PRECISIONS))
+        ball = next((ball for ball in balls if not ball.is_nan()), arb.nan())
+        if ball.is_nan() or (ball.is_finite() and not ball.is_zero()):
+            return deferred(self, index)
+        return ZERO if ball.is_zero() else LOG_ZERO * (-1 if ball > 0 else 1)
 
     # Other values of the symbols
 
@@ -238,13 +252,15 @@ class Values:
             return self.node.inputs[1]
         return nodes.reduced("sum", self.node, list(self.node.axes))
 
-    def all_conditions(self) -> SideConditions:
-        """Ours, and that no weight is negative."""
+    def all_conditions(self, quickly: bool = False) -> SideConditions:
+        """Ours, and that no weight is negative; if `quickly`, only those that come at once."""
         found = SideConditions()
         found.include(self.conditions)
         for node in nodes.inside_out(self.node, lambda node: node.symbols):
             if node.operation == "weights":
-                for cell in dict.fromkeys(Values(node, SideConditions()).exact().values):
+                weights = Values(node, SideConditions())
+                cells = weights._within(TO_SHOW) if quickly else weights.exact()
+                for cell in dict.fromkeys(cells.values if cells else ()):
                     found.at_most(ZERO, cell)
         return found
 

@@ -100,9 +100,12 @@ class Variables:
         if callable(data) and not isinstance(data, sp.Basic):
             asked, function = latents_of(data, what, len(names), latents)
             names, data = names + asked, sparing(function, self.possible(asked), 0)
-        if not isinstance(data, Table):
+        if not (is_given := isinstance(data, Table)):
             data = self.read(data, what, names, signed)
-        return self.bound(data, latents)
+        for name in axes_of(data).keys() - {*names, *latents}:
+            hint = f"here its axes may be {', '.join([*names, *latents])}; use .renamed"
+            raise ModelError(f"{what} has the axis {quoted(name)}", hint)
+        return self.bound(Table(1, **self._some(names)) * data if is_given else data, latents)
 
     def read(self, data: Any, what: str, names: list[str], signed: bool = False) -> Table:
         axes, naming, conditions = self._some(names), self._naming(what), SideConditions()

@@ -226,3 +226,21 @@ def test_solving_a_long_formula_does_not_miss_its_roots():
     value = Model({f"s{i} : A": x / (i + 1) for i in range(500)}).p("A")
     with pytest.raises((ExactError, NotImplementedError)):
         sp.solve(value - 1, x)
+
+
+def test_a_constant_keeps_its_condition_in_arithmetic():
+    model = Model({"s : A": HALF, "t : B": q})
+    value = model.p("A", given="B")
+    assert value == HALF == value and (str(value), value.q, digits(value, 2)) == ("1/2", 2, 0.5)
+    assert 0 < value < 1 and float(value) == 0.5 and sp.simplify(2 * value * x - x) == 0
+    for made in (
+        HALF - value,
+        sp.S.One / value,
+        sp.Integer(3) * value,
+        value**2,
+        sp.log(value),
+        sp.sqrt(value),
+    ):
+        assert prove((made, "<", 9), {q: (0, 1)}) and not prove((made, "<", 9), {q: [0, 1]})
+        with pytest.raises(ExactError):
+            substitute(made, {q: 0})

@@ -179,3 +179,8 @@ def test_bad_paths(tmp_path, saved):
     with pytest.raises(ExactError, match="not a file"):
         saved.save(tmp_path / "pipe")
     assert {path: path.lstat().st_ino for path in tmp_path.iterdir()} == before
+
+
+def test_an_individual_with_a_combining_accent_is_saved_whole(folder):
+    model = Model(individuals=["Jose\u0301"])
+    assert reopened(model, folder) == model == Model(individuals=["Jos\xe9"])

@@ -51,6 +51,16 @@ def test_a_truth_table_means_one_thing_in_any_form(worlds):
             assert model.literal("u") == {w: R(true, sum(row)) for w, true in zip(worlds, row)}
 
 
+def test_pandas_labels_that_could_mean_two_things():
+    column = pd.DataFrame({"w": [3, 1, 2, 0]}).query("w > 1")["w"]
+    for worlds, meaning in [([1, 0], pd.Series([True, False])), ([0, 1, 2, 3], column)]:
+        with pytest.raises(ExactError, match="could"):
+            RSA(worlds, {"u": meaning})
+    assert RSA([2, 3], {"u": column}).literal("u") == {2: "1/2", 3: "1/2"}
+    with pytest.raises(ExactError, match="prior has the axis 'w'"):
+        RSA([0, 1], {"u": [0]}, prior=Table([1, 2], w=[0, 1]))
+
+
 def test_a_list_of_distinct_worlds_stays_one():
     assert RSA([0, 1], {"u": [1, 0]}).literal("u")[0] == R(1, 2)
     assert RSA([False, True], {"u": [True, False]}).literal("u")[False] == R(1, 2)

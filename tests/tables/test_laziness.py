@@ -162,3 +162,13 @@ def test_threads_do_not_share_a_precision():
     assert found == {
         n: {Decimal(str((sp.exp(R(1, 3)) + sp.log(7)).evalf(n)))} for n in (5, 60, 300)
     }
+
+
+def test_logarithms_of_cells_that_are_very_near_0_or_1():
+    tiny = (Table([1, 0.5], w=[0, 1]) ** 10**20).distribution()[1]
+    assert float(-2 * sp.log(tiny)) == pytest.approx(2e20 * math.log(2)) and "<" in f"{tiny:.3e}"
+    near = Table([1, "1/10^9000"], w=[0, 1]).normalised()
+    assert near.log().digits(4)[0] == Decimal("-1e-9000")
+    nearer = (Table([1, 0.5], w=[0, 1]) ** 10**9).normalised()
+    assert "≈ 0" in repr(nearer.log()) and "≈ 0" in repr(1 - nearer[0])
+    assert digits((Table([3, 1, "1e-200"], w=range(3)).normalised() ** 4.7 + 2)[2], 5) == 2

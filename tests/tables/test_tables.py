@@ -119,7 +119,7 @@ def test_latex_gives_the_equations_that_were_computed():
     assert latex(listener(ALPHA, C)).splitlines()[1:-1] == [
         r"L_{0}(w \mid u) &\propto {\text{true}}(u, w) \\",
         r"S_{1}(u \mid w) &\propto {L_{0}(w \mid u)}^{\alpha} \cdot "
-        r"\exp \left(\left(- \alpha\right) \cdot {\text{cost}}(u)\right) \\",
+        r"\exp\left(\left(- \alpha\right) \cdot {\text{cost}}(u)\right) \\",
         r"L_{1}(w \mid u) &\propto S_{1}(u \mid w)",
     ]
     named = TABLE.named("T")
@@ -151,7 +151,7 @@ def test_a_table_shows_itself():
     [
         (
             lambda: TABLE * Table(1, w=[2, 3]),
-            "'w' differ: only the first has '1', and only the second has '3'",
+            "'w' differ: only the first has 1, and only the second has 3",
         ),
         (
             lambda: Table([[1, 2], [3]], u=U, w=W),
@@ -177,6 +177,9 @@ def test_a_table_shows_itself():
         ),
         (lambda: Table({"some": 1}, u=U), "no entry for u='all'"),
         (lambda: Table({"some": 1, "al": 1}, u=U), "did you mean 'all'"),
+        (lambda: Table(pd.Series([5, 6]), w=[1, 0]), "could give the order"),
+        (lambda: Table(np.ma.array([1, -999], mask=[0, 1]), w=W), "w='2' is NaN"),
+        (lambda: Table([1, 2], w={"a", "b"}), "no order"),
         (lambda: Table(1, w=[1, 1]), "listed twice"),
         (lambda: Table(1, w=[]), "there are none"),
         (lambda: Table(1, w="abc"), "no list"),
@@ -217,3 +220,13 @@ def test_a_distribution_cannot_be_changed():
     with pytest.raises(TypeError):
         even.numbers["a"] *= 4
     assert even["a"] == R(1, 2)
+
+
+def test_two_substitutions_are_two_tables_in_the_equations():
+    table = (TABLE.named("T") ** ALPHA).named("S")
+    ratio = (table.substitute({ALPHA: 2}) / table.substitute({ALPHA: 3})).named("B")
+    assert "S^{(2)}" in latex(ratio).splitlines()[-2]
+
+
+def test_the_limit_of_a_logarithm_that_tends_to_0():
+    assert limit(listener(ALPHA, 0).log().at(u="some", w=1), ALPHA) == 0

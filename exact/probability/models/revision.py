@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import unicodedata
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any
@@ -39,11 +40,12 @@ def revise(
         individuals.replace(",", " ").split() if isinstance(individuals, str) else individuals,
         "individuals",
     )
+    names = [unicodedata.normalize("NFC", str(name)) for name in names]  # as a file will have them
     for name in names:
-        contents.reserve(str(name))
+        contents.reserve(name)
     reader = ModelReader(contents)
     reader.read(declarations)
-    contents.rows += [Row((Name(str(name)), IND), (), ONE) for name in names]
+    contents.rows += [Row((Name(name), IND), (), ONE) for name in names]
     for query, value in (judgements or {}).items():
         number = described_probability(value, lambda: quoted(query))  # noqa: B023
         contents.rows.append(

@@ -30,8 +30,19 @@ def is_pandas(data: object) -> bool:
 
 
 def is_unlabelled(index: Any) -> bool:
-    """Whether pandas made this index up, so that it says nothing but the order."""
-    return bool(index.dtype.kind == "i" and index.tolist() == list(range(len(index))))
+    """Whether pandas made this index up, so that it may say nothing but the order."""
+    is_range = type(index).__name__ == "RangeIndex" and index.name is None
+    return is_range and index.tolist() == list(range(len(index)))
+
+
+def goes_by_order(index: Any, axis: Axis, what: str) -> bool:
+    if not is_unlabelled(index) or len(index) != len(axis):
+        return False
+    positions = list(map(axis.find, range(len(axis))))
+    if None not in positions and positions != list(range(len(axis))):
+        message = f"{what}: pandas's own index 0, 1, ... could give the order, or name the values"
+        raise ModelError(message, "pass .to_numpy() for the order, or give the index a name")
+    return True
 
 
 def read_axes(data: Any, named: Mapping[str, Any]) -> Axes:
@@ -47,6 +58,11 @@ def read_axes(data: Any, named: Mapping[str, Any]) -> Axes:
             named = {index.name: named[index.name] for index in labels}
     elif isinstance(data, Mapping) and any(values is ... for values in named.values()):
         labels = _keys_of(data, len(named))
+    is_positional = isinstance(data, list | tuple | np.ndarray)
+    for name in (
+        name for name in named if is_positional and isinstance(named[name], set | frozenset)
+    ):
+        raise ExactError(f"the axis {name} is a set, which has no order", "list its values")
     if any(values is ... for values in list(named.values())[len(labels) :]):
         raise ExactError("only a dict or pandas has labels for `...` to take", "list the values")
     return {
@@ -84,6 +100,8 @@ def read_cells(data: Any, axes: Axes, naming: Naming | None = None) -> Given:
     reader = _Reader(axes, naming)
     if callable(data) and not isinstance(data, sp.Basic):
         return reader.numbers(reader.called(data))
+    if hasattr(data, "filled") and data.mask.any():  # one of numpy's masked arrays
+        data = data.astype(float).filled(np.nan)
     if is_pandas(data):
         data = reader.unlabelled(data)
     if isinstance(data, np.ndarray) and data.shape == reader.shape and data.dtype.kind in "biuf":
@@ -196,13 +214,9 @@ class _Reader:
             return dict(cells.items())
         array = data.to_numpy()
         for dimension, (index, (name, axis)) in enumerate(zip(data.axes, self.axes.items())):
-            labels = Axis(index.tolist())
-            by_order = (
-                is_unlabelled(index)
-                and len(index) == len(axis)
-                and None in map(labels.find, axis.values)
-            )
-            if not by_order and (order := axis.order_of(labels, name)):
+            if goes_by_order(index, axis, f"the axis {name}"):
+                continue
+            if order := axis.order_of(Axis(index.tolist()), name):
                 array = array.take(order, dimension)
         return array
 
@@ -223,7 +237,7 @@ class _Reader:
                 f"{quoted(data)}{where} is not a row for the axis {names[0]}",
                 "give a list or a dict",
             )
-        if is_pandas(data) and not is_unlabelled(data.index):
+        if is_pandas(data) and not goes_by_order(data.index, axis, f"the axis {names[0]}"):
             data = dict(data.items())
         rows = _by_key(data, axis, names[0], where) if isinstance(data, Mapping) else list(data)
         if len(rows) != len(axis):

@@ -11,7 +11,7 @@ import numpy as np
 
 from exact.errors import ModelError, quoted
 from exact.tables.axes import Axis
-from exact.tables.inputs.reading import is_pandas, is_row, is_unlabelled, tabulated
+from exact.tables.inputs.reading import goes_by_order, is_pandas, is_row, is_unlabelled, tabulated
 
 
 def degrees(meaning: Any, worlds: Axis, what: str) -> list[Any]:
@@ -46,13 +46,18 @@ def _ambiguous(what: str) -> ModelError:
 
 
 def _is_by_world(series: Any, worlds: Axis, what: str) -> bool:
-    if not is_unlabelled(series.index):
+    """Whether a series is a degree for each of its labels, and not just a list."""
+    are_worlds = series.dtype != bool and None not in map(worlds.find, series)
+    is_whole = len(series) == len(worlds) and None not in map(worlds.find, series.index)
+    if goes_by_order(series.index, worlds, what) or is_unlabelled(series.index):
+        if is_whole and are_worlds:
+            raise _ambiguous(what)
+        return is_whole
+    if not (are_worlds and series.is_unique):
         return True
-    if len(series) != len(worlds) or None in map(worlds.find, series.index):
-        return False
-    if series.dtype != bool and None not in map(worlds.find, series):
+    if None not in map(worlds.find, series.index) and set(series) != set(series.index):
         raise _ambiguous(what)
-    return True
+    return False
 
 
 def _is_truth_row(items: list[Any], worlds: Axis, what: str, is_ordered: bool) -> bool:
