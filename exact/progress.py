@@ -12,13 +12,13 @@ _showing = threading.Lock()
 
 
 @contextmanager
-def progress(status: Callable[[], str]) -> Iterator[None]:
-    """Once work has lasted a while, show a spinner, the time taken and its `status`."""
+def progress(status: Callable[[], str], share: Callable[[], float] | None = None) -> Iterator[None]:
+    """Once work has lasted a while, show its `status`, the time taken, and the `share` done."""
     if not (sys.stderr and sys.stderr.isatty() and _showing.acquire(blocking=False)):
         yield
         return
     done = threading.Event()
-    thread = threading.Thread(target=_show, args=(status, done), daemon=True)
+    thread = threading.Thread(target=_show, args=(status, share, done), daemon=True)
     try:
         thread.start()
         yield
@@ -29,14 +29,16 @@ def progress(status: Callable[[], str]) -> Iterator[None]:
             thread.join()
 
 
-def _show(status: Callable[[], str], done: threading.Event) -> None:
+def _show(
+    status: Callable[[], str], share: Callable[[], float] | None, done: threading.Event
+) -> None:
     if done.wait(_PATIENCE):
         return
     from rich.console import Console
-    from rich.progress import Progress, SpinnerColumn, TimeElapsedColumn
+    from rich.progress import BarColumn, Progress, TimeElapsedColumn
 
     columns = (
-        SpinnerColumn("line"),
+        BarColumn(12),
         "exact: {task.description}; Ctrl-C stops it",
         TimeElapsedColumn(),
     )
@@ -47,6 +49,6 @@ def _show(status: Callable[[], str], done: threading.Event) -> None:
         redirect_stdout=False,
         redirect_stderr=False,
     ) as bar:
-        task = bar.add_task(status(), total=None)
+        task = bar.add_task(status(), total=1 if share else None)
         while not done.wait(0.2):
-            bar.update(task, description=status())
+            bar.update(task, description=status(), completed=share() if share else 0)

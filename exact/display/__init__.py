@@ -7,6 +7,7 @@ from typing import Any
 from exact.display.equations import equations_of
 from exact.display.explanations import explain
 from exact.display.export import as_csv, as_frame, rows
+from exact.display.fits import plot_parameters, plot_predictions
 from exact.display.plain import as_text
 from exact.display.plots import plot_against, plot_distribution
 from exact.display.typeset import escaped, for_pdflatex, page_source
@@ -23,6 +24,8 @@ __all__ = [
     "latex",
     "plot_against",
     "plot_distribution",
+    "plot_parameters",
+    "plot_predictions",
     "rows",
 ]
 

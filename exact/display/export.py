@@ -42,7 +42,7 @@ def _decimals(distribution: Distribution) -> dict[str, list[Any]]:
 
 def as_frame(distribution: Distribution) -> Any:
     floats = {name: list(map(float, column)) for name, column in _decimals(distribution).items()}
-    return optional("pandas").DataFrame(rows(distribution)).assign(**floats)
+    return optional("pandas", "fit").DataFrame(rows(distribution)).assign(**floats)
 
 
 def _text(value: object) -> object:

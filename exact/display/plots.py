@@ -13,10 +13,10 @@ from exact.extras import optional
 from exact.floats import vectorise
 from exact.tables.distribution import Distribution, values_of
 
-_COLOUR = "#33658a"
+COLOUR = "#33658a"
 
 
-def _axes(axes: Any, width: float, height: float) -> Any:
+def new_axes(axes: Any, width: float, height: float) -> Any:
     if axes is not None:
         return axes
     return optional("matplotlib.pyplot", "plot").subplots(
@@ -24,7 +24,7 @@ def _axes(axes: Any, width: float, height: float) -> Any:
     )[1]
 
 
-def _text(value: object) -> str:
+def plot_text(value: object) -> str:
     return label(value).replace("$", r"\$")  # matplotlib would read $...$ as a formula
 
 
@@ -33,12 +33,12 @@ def plot_distribution(distribution: Distribution, axes: Any = None) -> Any:
     if len(distribution.names) > 1:
         return _grid(distribution.marginal(*distribution.names[:2]), axes)
     heights = values_of(distribution).sizes().tolist()
-    axes = _axes(axes, 5, min(20, 1 + 0.4 * len(heights)))
-    bars = axes.barh(range(len(heights)), heights, color=_COLOUR)
+    axes = new_axes(axes, 5, min(20, 1 + 0.4 * len(heights)))
+    bars = axes.barh(range(len(heights)), heights, color=COLOUR)
     axes.bar_label(bars, fmt="%.3f", padding=3)
-    axes.set_yticks(range(len(heights)), [_text(value) for value in distribution])
+    axes.set_yticks(range(len(heights)), [plot_text(value) for value in distribution])
     axes.set(xlim=(0, 1.15), ylim=(len(heights) - 0.5, -0.5), xticks=[0, 0.25, 0.5, 0.75, 1])
-    axes.set(xlabel="probability", ylabel=_text(distribution.names[0]))
+    axes.set(xlabel="probability", ylabel=plot_text(distribution.names[0]))
     axes.spines[["top", "right"]].set_visible(False)
     return axes
 
@@ -46,7 +46,7 @@ def plot_distribution(distribution: Distribution, axes: Any = None) -> Any:
 def _grid(joint: Distribution, axes: Any) -> Any:
     rows, columns = (axis.values for axis in values_of(joint).node.axes.values())
     cells = values_of(joint).sizes().reshape(len(rows), -1).tolist()
-    axes = _axes(axes, min(24, 2 + 0.55 * len(columns)), min(20, 1.8 + 0.45 * len(rows)))
+    axes = new_axes(axes, min(24, 2 + 0.55 * len(columns)), min(20, 1.8 + 0.45 * len(rows)))
     axes.imshow(cells, cmap="Blues", vmin=0, aspect="auto")
     top = max(map(max, cells))
     for y, row in enumerate(cells if len(joint) <= 400 else []):
@@ -61,9 +61,9 @@ def _grid(joint: Distribution, axes: Any) -> Any:
                 fontsize=8,
                 color="white" if cell > 0.6 * top else "black",
             )
-    axes.set_xticks(range(len(columns)), map(_text, columns), rotation=45, ha="right")
-    axes.set_yticks(range(len(rows)), map(_text, rows))
-    axes.set(ylabel=_text(joint.names[0]), xlabel=_text(joint.names[1]))
+    axes.set_xticks(range(len(columns)), map(plot_text, columns), rotation=45, ha="right")
+    axes.set_yticks(range(len(rows)), map(plot_text, rows))
+    axes.set(ylabel=plot_text(joint.names[0]), xlabel=plot_text(joint.names[1]))
     return axes
 
 
@@ -77,11 +77,14 @@ def plot_against(
         )
     grid = np.linspace(float(low), float(high), 400)
     curves = vectorise(distribution, symbol)(grid)
-    axes = _axes(axes, 6, 3.6)
+    axes = new_axes(axes, 6, 3.6)
     lines = [axes.plot(grid, curve)[0] for curve in curves.values()]
     axes.legend(
-        lines, [_text(value) for value in curves], title=_text(distribution.names[0]), frameon=False
+        lines,
+        [plot_text(value) for value in curves],
+        title=plot_text(distribution.names[0]),
+        frameon=False,
     )
-    axes.set(xlabel=_text(symbol), ylabel="probability", ylim=(-0.02, 1.02))
+    axes.set(xlabel=plot_text(symbol), ylabel="probability", ylim=(-0.02, 1.02))
     axes.spines[["top", "right"]].set_visible(False)
     return axes

@@ -23,16 +23,21 @@ from exact.tables.given import extended
 from exact.tables.table import Table, keys_of
 
 POINT = ("point",)  # the axis along which the symbols' values vary; no table's axis has this name
-_CELLS_AT_ONCE = 1_000_000
+_CELLS_AT_ONCE = 300_000
 
 
-def in_batches(count: int, work: Callable[[slice], int]) -> None:
-    """Go through some points. `work` gives the cells of its largest array, which sets the pace."""
-    done, size = 0, 8
-    with progress(lambda: f"{done:,} of {count:,} points"):
+def in_batches(count: int, work: Callable[[slice], int], pace: int = 8) -> int:
+    """Go through some points, `pace` at a time, and give the pace that suits.
+
+    `work` gives the number of cells in its largest array.
+    """
+    done = 0
+    with progress(lambda: f"{count:,} points", lambda: done / count):
         while done < count:
+            size = min(pace, count - done)
             cells = work(slice(done, done + size))
-            done, size = done + size, max(1, min(size * _CELLS_AT_ONCE // cells, 20_000))
+            done, pace = done + size, max(1, min(size * _CELLS_AT_ONCE // cells, 20_000))
+    return pace
 
 
 def vectorise(value: Any, *symbols: sp.Symbol | str) -> Callable[..., Any]:
@@ -45,7 +50,7 @@ def vectorise(value: Any, *symbols: sp.Symbol | str) -> Callable[..., Any]:
         cells = values_of(value)
         keys, gaps = (
             list(value if isinstance(value, Distribution) else keys_of(cells.node)),
-            cells.all_conditions().gaps(),
+            cells.all_conditions(quickly=True).gaps(),
         )
         numbers = list(cells.numbers())
         numbers = numbers if is_short(numbers) else [deferred(cells, at) for at in range(len(keys))]

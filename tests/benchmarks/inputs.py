@@ -101,3 +101,23 @@ def observations(count):
             (f"s{situation}", f"B{pair}", (100 - chance) / 100),
         ]
     return rows
+
+
+def heights_heard(size):
+    """Counts of the degree that "tall" and silence are taken to mean, at α = 3 and a cost of 1."""
+    import numpy as np
+
+    listener = degree_listener(3, 1, np.array(bell(size)))
+    return [np.random.default_rng(0).multinomial(500, row).tolist() for row in listener]
+
+
+def degree_listener(alpha, cost, prior):
+    """As a modeller would write it in numpy. The axes are utterance, threshold and degree."""
+    import numpy as np
+
+    degrees = np.arange(len(prior))
+    true = np.stack([degrees >= degrees[:, None], np.ones((len(prior),) * 2, bool)])
+    literal = true * prior / (true * prior).sum(2, keepdims=True)
+    score = literal**alpha * np.exp(-alpha * np.array([cost, 0]))[:, None, None]
+    listener = (score / score.sum(0) * prior).sum(1)
+    return listener / listener.sum(1, keepdims=True)

@@ -52,7 +52,7 @@ def _family_data(times):
     }
 
 
-def _jax():
+def with_64_bits():
     import jax
     import jax.numpy as jnp
     import memo  # noqa: F401
@@ -64,7 +64,7 @@ def _jax():
 
 def _memo_listener(data):
     keys = {"TRUE": "truth", "PRIOR": "prior", "WEIGHT": "weight", "ANSWER": "answer"}
-    scope = {name: _jax().array(data[key]) for name, key in keys.items()}
+    scope = {name: with_64_bits().array(data[key]) for name, key in keys.items()}
     return runpy.run_path(str(HERE / "family.memo"), scope)["L1"]
 
 
@@ -83,13 +83,13 @@ def memo_family(times):
 
 
 def memo_dense(size):
-    scope = {"TRUE": _jax().array(inputs.graded(size))}
+    scope = {"TRUE": with_64_bits().array(inputs.graded(size))}
     listener = runpy.run_path(str(HERE / "dense.memo"), scope)["L"]
     yield from _twice(lambda: float(listener(4.0, 2)[0, 0]))
 
 
 def memo_thresholds(size):
-    scope = {"PRIOR": _jax().array(inputs.bell(size))}
+    scope = {"PRIOR": with_64_bits().array(inputs.bell(size))}
     listener = runpy.run_path(str(HERE / "thresholds.memo"), scope)["L1"]
     yield from _twice(lambda: float(listener(4.0)[0, 3 * size // 4]))
 
