@@ -25,6 +25,9 @@ if TYPE_CHECKING:
     from exact.probability.judgements import Judgement, Proposition
     from exact.probability.model import Model
     from exact.probability.sequences import conjunctive_limit, disjunctive_limit
+    from exact.prover.certificates import Certificate
+    from exact.prover.extremes import greatest, least
+    from exact.prover.maps import region
     from exact.prover.monotony import monotone
     from exact.prover.proving import prove
     from exact.prover.roots import thresholds
@@ -42,6 +45,9 @@ _HOMES = {
     "tables.distribution": ["Distribution"],
     "tables.table": ["Table"],
     "numbers.long_numbers": ["LazyNumber"],
+    "prover.certificates": ["Certificate"],
+    "prover.extremes": ["greatest", "least"],
+    "prover.maps": ["region"],
     "prover.monotony": ["monotone"],
     "prover.proving": ["prove"],
     "prover.roots": ["thresholds"],
@@ -70,6 +76,7 @@ _SUBMODULES = ("errors", "floats", "printed")
 __all__ = [
     "RSA",
     "BayesClassifier",
+    "Certificate",
     "Distribution",
     "ExactError",
     "Fragment",
@@ -87,14 +94,17 @@ __all__ = [
     "digits",
     "disjunctive_limit",
     "explain",
+    "greatest",
     "interpret",
     "latex",
+    "least",
     "limit",
     "limits",
     "meaning",
     "monotone",
     "prove",
     "readings",
+    "region",
     "sentence_rsa",
     "smoking",
     "substitute",

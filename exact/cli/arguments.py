@@ -97,6 +97,12 @@ def parser() -> argparse.ArgumentParser:
         "name", nargs="*", help="a script, or the start of some scripts' names (default: all)"
     )
 
+    check = command("check", "print what a saved certificate proves, if it does", ("json",))
+    check.add_argument("file", help="a file that certificate.save() wrote")
+    check.add_argument(
+        "--seconds", type=float, default=60, metavar="N", help="give up after N (default 60)"
+    )
+
     figures = command("figures", "draw Figures 1 to 4 of the projection paper", ())
     figures.add_argument("folder", metavar="DIR")
     figures.add_argument(

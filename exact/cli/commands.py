@@ -23,6 +23,7 @@ from exact.numbers.substitution import digits
 from exact.pragmatics.projection import HEARD, smoking
 from exact.pragmatics.sentences import is_notation
 from exact.probability.model import Model
+from exact.prover.certificates import Certificate
 from exact.text import decoded, read_file
 
 _PAPER_MODEL = {"s1 : smile(kim)": "0.7", "s2 : smile(kim)": "0.3", "s3 : smile(kim)": "0.4"}
@@ -204,6 +205,11 @@ def prove(options: Namespace) -> Report:
     )
 
 
+def check(options: Namespace) -> Report:
+    lines = Certificate.load(options.file).statement(options.seconds).split("\n")
+    return Report(["Proved:", *lines], lambda: {"status": "proved", "statement": lines})
+
+
 def figures(options: Namespace) -> Report:
     return Report(
         [str(path) for path in draw_figures(options.folder, options.speaker, options.suffix)]
@@ -211,5 +217,5 @@ def figures(options: Namespace) -> Report:
 
 
 COMMANDS: dict[str, Callable[[Namespace], Report]] = {
-    command.__name__: command for command in (demo, parse, p, rsa, prove, figures)
+    command.__name__: command for command in (demo, parse, p, rsa, prove, check, figures)
 }

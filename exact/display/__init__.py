@@ -8,6 +8,7 @@ from exact.display.equations import equations_of
 from exact.display.explanations import explain
 from exact.display.export import as_csv, as_frame, rows
 from exact.display.fits import plot_parameters, plot_predictions
+from exact.display.phase_diagrams import plot_region
 from exact.display.plain import as_text
 from exact.display.plots import plot_against, plot_distribution
 from exact.display.typeset import escaped, for_pdflatex, page_source
@@ -26,6 +27,7 @@ __all__ = [
     "plot_distribution",
     "plot_parameters",
     "plot_predictions",
+    "plot_region",
     "rows",
 ]
 

@@ -1,8 +1,10 @@
-"""Verdicts and thresholds as short arguments."""
+"""Verdicts, thresholds, maps and extremes as short arguments."""
 
 from __future__ import annotations
 
+import json
 from collections import Counter
+from decimal import Decimal
 from typing import Any
 
 import sympy as sp
@@ -14,35 +16,27 @@ from exact.numbers.bridge import from_sympy, to_number, to_sympy
 from exact.numbers.side_conditions import named
 from exact.numbers.signs import decimals
 from exact.prover.claims import Comparison, Monotone
-from exact.prover.kernel.steps import (
-    Coefficients,
-    Dominance,
-    Enclosure,
-    Evident,
-    Factors,
-    Identity,
-    Slope,
-    Split,
-    Taylor,
-    Terms,
-    all_steps,
-)
+from exact.prover.extremes import Extreme
+from exact.prover.maps import Region
 from exact.prover.roots import Threshold
-from exact.prover.search.counterexamples import value_at
+from exact.prover.search.values import value_at
 from exact.prover.verdict import Verdict
 
 _SIGNS = {"==": "=", "!=": "≠", "<=": "≤", ">=": "≥"}
 _REASONS = {
-    Identity: "the difference has the normal form 0",
-    Factors: "it is taken factor by factor",
-    Split: "the region is cut at {count} points",
-    Coefficients: "mapped onto positive variables, it has coefficients of one sign",
-    Terms: "each coefficient is bounded as a function of one symbol",
-    Dominance: "its fastest-growing terms outweigh the rest",
-    Taylor: "Taylor bounds keep it from 0 on {count} intervals",
-    Enclosure: "ball arithmetic keeps it from 0",
-    Slope: "where it is 0 at an end, its derivative takes it the right way",
-    Evident: "the signs of terms and factors settle the rest",
+    "zero": "the difference has the normal form 0",
+    "factors": "it is taken factor by factor",
+    "split": "the region is cut at {count} points",
+    "coefficients": "mapped onto positive variables, it has coefficients of one sign",
+    "terms": "each coefficient is bounded on its own",
+    "cases": "each case is taken apart",
+    "pairs": "each term of the wrong sign is paired with a larger one",
+    "exp": "a sum of logs is compared as a product",
+    "dominance": "its fastest-growing terms outweigh the rest",
+    "taylor": "Taylor bounds keep it from 0 on {count} intervals",
+    "ball": "ball arithmetic keeps it from 0",
+    "slope": "where it is 0 at an end, its derivative takes it the right way",
+    "evident": "the signs of terms and factors settle the rest",
 }
 
 
@@ -88,6 +82,15 @@ def _sides_at(claim: Any, point: dict[sp.Symbol, sp.Expr]) -> list[str]:
     return ["There the sides are {:g} and {:g}, and differ by {:g}.".format(*values)]
 
 
+def _rules_in(proofs: list[Any]) -> Counter[str]:
+    used: Counter[str] = Counter()
+    while proofs:
+        if isinstance(part := proofs.pop(), list) and part:
+            used.update([part[0]] if isinstance(part[0], str) and part[0] in _REASONS else [])
+            proofs += part
+    return used
+
+
 @page.register
 def _verdict(verdict: Verdict) -> Page:
     ranges = [
@@ -108,11 +111,13 @@ def _verdict(verdict: Verdict) -> Page:
     if verdict.counterexample is not None and len(verdict.claims) == 1:
         blocks += _sides_at(verdict.claims[0], verdict.counterexample)
     if verdict.certificate:
-        used = Counter(type(step) for top in verdict.certificate.steps for step in all_steps(top))
-        used[Identity] -= used[Slope]  # each slope starts from an end where the formula is 0
+        used = _rules_in([fact["proof"] for fact in json.loads(verdict.certificate.text)["facts"]])
+        used["zero"] -= used["slope"]  # each slope starts from an end where the formula is 0
         reasons = [text.format(count=used[kind]) for kind, text in _REASONS.items() if used[kind]]
         reasons = (
-            ["the signs of its terms and factors settle it"] if set(+used) == {Evident} else reasons
+            ["the signs of its terms and factors settle it"]
+            if set(+used) == {"evident"}
+            else reasons
         )
         blocks += [
             "By a checked certificate, which covers every denominator too:",
@@ -139,3 +144,24 @@ def _threshold(threshold: Threshold) -> Page:
     places = zip(truths, ("below", "there", "above"))
     states = ", ".join(f"{str(truth).lower()} {at}" for truth, at in places if truth is not None)
     return Page([f"{symbol_label(threshold.symbol)} {_place(threshold)}: {states}"])
+
+
+def _per_cent(share: sp.Rational) -> str:
+    return f"{int(share * 1000) / 10:g}%"  # rounded down, as it is a lower bound
+
+
+@page.register
+def _region(region: Region) -> Page:
+    ranges = ", ".join(f"{symbol_label(s)} {_range_text(own)}" for s, own in region.box.items())
+    true, false = _per_cent(region.true_share), _per_cent(region.false_share)
+    return Page(
+        [f"For {ranges}, the claim holds on at least {true} and fails on at least {false}."]
+    )
+
+
+@page.register
+def _extreme(extreme: Extreme) -> Page:
+    places = len(str((extreme.high - extreme.low).q)) + 2  # enough to write both ends exactly
+    low, high = (Decimal(f"{end * 10**places}e-{places}") for end in (extreme.low, extreme.high))
+    ends = [f"{end:f}".rstrip("0").rstrip(".") for end in (low, high)]
+    return Page([f"The {extreme.kind} value is from {ends[0]} to {ends[1]}."])

@@ -20,7 +20,7 @@ from exact.probability.later_terms import Geometric, Later
 from exact.probability.rational_products import RationalTerm
 from exact.prover.claims import conditions_in, side_of
 from exact.prover.proving import prove
-from exact.prover.search.counterexamples import sign_at, value_at
+from exact.prover.search.values import sign_at, value_at
 
 _CHECKED_TERMS = 50
 

@@ -8,14 +8,13 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import sympy as sp
-from flint import arb, fmpq
+from flint import fmpq
 
 from exact.budget import require
 from exact.errors import ExactError, UnknownNameError, near_matches, quoted
 from exact.numbers.bridge import is_infinity, to_sympy
-from exact.numbers.enclosures import enclosures, precision
-from exact.numbers.formula import ZERO, Number
-from exact.prover.claims import Goal, Point, side_of, statement_of
+from exact.numbers.formula import ZERO
+from exact.prover.claims import side_of
 
 
 class Span(NamedTuple):
@@ -53,18 +52,7 @@ def simplest(low: fmpq, high: fmpq) -> fmpq:
     return value
 
 
-Box = dict[sp.Symbol, Span]
-
-
-def ball_over(value: Number, box: Box, bits: int) -> arb:
-    """A ball that holds the value everywhere in a box. It is not finite if the box is not."""
-    with precision(bits):
-        balls = {
-            symbol: arb(low).union(arb(high))
-            for symbol, (low, high) in box.items()
-            if low is not None and high is not None
-        }
-    return enclosures([value], bits, balls)[0]
+Box = dict[str, Span]
 
 
 def _end(value: Any, symbol: sp.Symbol, side: int) -> fmpq | None:
@@ -156,11 +144,6 @@ def require_no_slip(symbols: Sequence[sp.Symbol], keys: Iterable[Any], suspect: 
             )
 
 
-def goals_on(relations: Sequence[Any], box: Box) -> list[Goal]:
-    point: Point = {symbol: span.middle() for symbol, span in box.items() if span.is_point}
-    return statement_of(list(relations), point).goals()
-
-
 def faces(region: Mapping[sp.Symbol, Any]) -> Iterator[Box]:
     """A region as open boxes: its inside first, then one for each way to lie on closed ends."""
     options, count = [], 1
@@ -174,4 +157,8 @@ def faces(region: Mapping[sp.Symbol, Any]) -> Iterator[Box]:
         require(
             "combinations", count := count * len(spans), "the number of faces", "use open intervals"
         )
-    return (dict(zip(region, spans)) for spans in itertools.product(*options))
+    return (dict(zip(map(str, region), spans)) for spans in itertools.product(*options))
+
+
+def as_box(box: Mapping[str, tuple[fmpq | None, fmpq | None]]) -> Box:
+    return {name: Span(*span) for name, span in box.items()}

@@ -1,7 +1,4 @@
-"""From a claim to goals: each a formula, and the signs that it may take.
-
-`side_of` is the one place where what a user wrote becomes a number and its conditions.
-"""
+"""The relations in a claim; and their sides as numbers, with the conditions that they need."""
 
 from __future__ import annotations
 
@@ -25,28 +22,18 @@ from exact.numbers.formula import (
     inside_out,
     symbols_in,
 )
-from exact.numbers.rewriting import derivative, opened
+from exact.numbers.rewriting import opened
 from exact.numbers.substitution import substituted
+from exact.prover.kernel.terms import NONZERO, POSITIVE, RELATIONS, Signs
 from exact.syntax import Node, Parser
 from exact.text import cleaned, unquoted
 
 Point = dict[sp.Symbol, Number]
-Signs = frozenset[int]
-POSITIVE, NEGATIVE, NULL = frozenset({1}), frozenset({-1}), frozenset({0})
-NONZERO = POSITIVE | NEGATIVE
-RELATIONS = {
-    "==": NULL,
-    "!=": NONZERO,
-    ">": POSITIVE,
-    ">=": POSITIVE | NULL,
-    "<": NEGATIVE,
-    "<=": NEGATIVE | NULL,
-}
 _SPELLINGS = {"=": "==", "≠": "!=", "≥": ">=", "≤": "<="}
 TRIPLE_HINT = 'write it as a triple, such as (left, ">", right), which sympy never sees'
 # Defined wherever their arguments are. The prover treats each as one more unknown.
 _TOTAL_FUNCTIONS = (sp.Max, sp.Min, sp.Abs, sp.sin, sp.cos)
-_PARSER = Parser("number.lark", start=["sum"])
+PARSER = Parser("number.lark", start=["sum"])
 
 
 class Goal(NamedTuple):
@@ -87,11 +74,6 @@ class Statement(NamedTuple):
     symbols: list[sp.Symbol]
     unsupported: sp.Expr | None
 
-    def goals(self) -> list[Goal]:
-        """What a certificate must show: the main goals, and then each condition once."""
-        strict = (goal._replace(exponent=None) for goal in self.conditions)
-        return [*self.main, *dict.fromkeys(strict)]
-
 
 def conjuncts(claim: Any) -> list[Any]:
     """The relations in a claim. sympy's own true and false are kept as they are."""
@@ -121,21 +103,18 @@ def is_decided(relation: Any) -> bool:
     return relation is sp.true or relation is sp.false
 
 
-def statement_of(claim: Any, point: Point | None = None) -> Statement:
-    """At a `point`, which gives some symbols a value, a result is worked out anew by its model."""
+def relations_in(claim: Any) -> tuple[Any, ...]:
+    """The conjuncts, for a question that has no answer "unknown"."""
+    for decided in filter(is_decided, relations := conjuncts(claim)):
+        raise ExactError(f"sympy has reduced the claim to {decided}, unchecked", TRIPLE_HINT)
+    return tuple(relations)
+
+
+def statement_of(claim: Any) -> Statement:
     main, sides = [], []
-    for relation in conjuncts(claim):
-        if is_decided(relation):
-            raise ExactError(f"sympy has reduced the claim to {relation}, unchecked", TRIPLE_HINT)
-        if isinstance(relation, Monotone):
-            others = {s: value for s, value in (point or {}).items() if s != relation.symbol}
-            sides.append(side := side_of(relation.value, others))
-            (value,) = substituted([side.value], {str(relation.symbol): relation.symbol})
-            slope = derivative(value, relation.symbol)
-            main.append(Goal(slope, RELATIONS[">=" if relation.rising else "<="]))
-        else:
-            sides += (pair := [side_of(relation.left, point), side_of(relation.right, point)])
-            main.append(Goal(pair[0].value - pair[1].value, RELATIONS[relation.operator]))
+    for relation in relations_in(claim):
+        sides += (pair := [side_of(relation.left), side_of(relation.right)])
+        main.append(Goal(pair[0].value - pair[1].value, RELATIONS[relation.operator]))
     conditions = list(dict.fromkeys(goal for side in sides for goal in side.conditions))
     written = {symbol for side in sides for symbol in side.symbols}
     symbols = one_for_each_name(written)
@@ -165,7 +144,7 @@ def _in_terms_of(symbols: list[sp.Symbol], goal: Goal) -> Goal:
     return goal._replace(value=value, exponent=exponent[0] if exponent else None)
 
 
-def side_of(written: Any, point: Point | None = None) -> Side:
+def side_of(written: Any) -> Side:
     """Conditions come from what was written: our formulas cancel the pole of (2x − 2)/(x − 1)."""
     value = to_number(written)
     conditions: list[Goal] = []
@@ -175,7 +154,7 @@ def side_of(written: Any, point: Point | None = None) -> Side:
     seen: dict[int, Any] = {}  # by identity: equal formulas may carry different guards
     results: list[Deferred] = []
     if isinstance(written, str):
-        tree = _PARSER.parse(Place(cleaned(written)), "sum", "write a formula such as 1 - q")
+        tree = PARSER.parse(Place(cleaned(written)), "sum", "write a formula such as 1 - q")
         conditions += (goal for node in tree.iter_subtrees() for goal in _text_conditions(node))
         symbols = {sp.Symbol(unquoted(node.children[0])) for node in tree.find_data("symbol")}
     while stack:
@@ -189,7 +168,7 @@ def side_of(written: Any, point: Point | None = None) -> Side:
             stack += [leaf.expr for leaf in leaves if not isinstance(leaf, Deferred)]
             continue
         if part.is_Float:
-            _require_unrounded(part)
+            require_unrounded(part)
         elif part.is_Atom or (hasattr(part, "enclosure") and not part.args):
             symbols |= part.free_symbols
         elif isinstance(part, sp.Pow):
@@ -201,17 +180,17 @@ def side_of(written: Any, point: Point | None = None) -> Side:
             unsupported = part
             symbols |= part.free_symbols
             for inexact in part.atoms(sp.Float):
-                _require_unrounded(inexact)
+                require_unrounded(inexact)
             continue
         stack += part.args
     side = Side(value, conditions, symbols, unsupported)
-    return _with_guards(side, results, point or {}) if results else side
+    return _with_guards(side, results) if results else side
 
 
-def _with_guards(side: Side, results: list[Deferred], point: Point) -> Side:
+def _with_guards(side: Side, results: list[Deferred]) -> Side:
     """A model's result is its formula only where its guards are positive."""
     numbers = [side.value, *(goal.value for goal in side.conditions), *results]
-    (value, *rest), guards = opened(substituted(numbers, point))
+    (value, *rest), guards = opened(numbers)
     conditions = [Goal(number, goal.allowed, True) for goal, number in zip(side.conditions, rest)]
     ordered = sorted(guards, key=lambda guard: guard.serial)
     inner = [side_of(number) for number in (*rest[len(conditions) :], *ordered)]
@@ -269,7 +248,7 @@ def _text(node: Node | str) -> str:
     return f"({(' ^ ' if node.data == 'raised' else ' ').join(parts)})"
 
 
-def _require_unrounded(inexact: sp.Float) -> None:
+def require_unrounded(inexact: sp.Float) -> None:
     """sympy does its arithmetic in floats: q/3 + 0.5*q arrives as 0.833333333333333*q.
 
     That is plainly 5/6, and a float with digits to spare is as it was typed. Of any other we

@@ -10,17 +10,18 @@ from typing import NamedTuple
 import sympy as sp
 from flint import fmpq
 
-from exact.errors import LimitError, UndefinedError
+from exact.errors import UndefinedError
 from exact.numbers.formula import ZERO, Formula, Number, key_of, product
 from exact.numbers.normal_form import Ring
 from exact.numbers.rewriting import derivative
 from exact.numbers.signs import decimals, vanishes
 from exact.prover.boxes import Span, simplest
-from exact.prover.claims import POSITIVE, Goal, conditions_in
-from exact.prover.kernel.checker import signs
-from exact.prover.kernel.steps import Coefficients, Enclosure, Evident
+from exact.prover.claims import Goal, conditions_in
+from exact.prover.kernel.rules import Step
+from exact.prover.kernel.terms import POSITIVE, Term, plain
 from exact.prover.search.bounding import DEPTHS, Search, WrongSign
-from exact.prover.search.counterexamples import exact_roots, is_inside, sign_at
+from exact.prover.search.values import exact_roots, is_inside, sign_at
+from exact.prover.translation import Translation
 
 _FIRST_DIGITS, _MOST_DIGITS = 3, 300
 _MOST_DERIVATIVES = 3
@@ -49,6 +50,7 @@ class Isolator:
 
     def __init__(self, symbol: sp.Symbol, span: Span, search: Search) -> None:
         self._symbol, self._span, self._search = symbol, span, search
+        self._translation = Translation()
         self._factors: dict[Number, list[Number]] = {}
         self._zeros: dict[Number, list[Root]] = {}
         self._signs: dict[object, int | None] = {}
@@ -124,12 +126,15 @@ class Isolator:
 
     def _evident_sign(self, value: Number, span: Span) -> int | None:
         """A strict sign, by the rules that hold wherever in the span the value is defined."""
-        for step in (Evident(), Coefficients(), Enclosure(128)):
-            self._search.tick()
-            with suppress(LimitError, UndefinedError):
-                if (found := signs(value, {self._symbol: span}, step)) in ({1}, {-1}):
-                    return min(found)
+        term, box = self._term(value), {str(self._symbol): span}
+        steps: list[Step] = [["evident"], ["coefficients", True, 0], ["ball", 128]]
+        for step, side in itertools.product(steps, (1, -1)):
+            if self._search.works(term, box, frozenset({side}), step):
+                return side
         return None
+
+    def _term(self, value: Number) -> Term:
+        return plain(self._translation.number(value))[0]
 
     def _separated(self, roots: list[Root]) -> list[Root]:
         """Narrow the brackets until they are apart, and join the roots that are provably one."""
@@ -171,7 +176,7 @@ class Isolator:
         return None
 
     def _zeros_where_defined(self, value: Number) -> Iterator[Root]:
-        exact = [point[self._symbol] for point in exact_roots(value, {self._symbol: self._span})]
+        exact = list(exact_roots(value, self._span))
         if rational := [Root.at(root, value) for root in exact if isinstance(root, fmpq)]:
             yield from rational
             return
@@ -217,11 +222,11 @@ class Isolator:
         ends = [self._end_sign(value, end) for end in span]
         if -side in ends:
             return None
-        box, allowed = {self._symbol: span}, frozenset({side})
-        with suppress(WrongSign):
+        term, box, allowed = self._term(value), {str(self._symbol): span}, frozenset({side})
+        with suppress(WrongSign), self._search.turn():
             depth = 0 if span.high is None or span.high > 0 else 2  # to mirror a negative span
-            step = self._search.bound(value, box, allowed, depth)
-            if step and signs(value, box, step) <= allowed:
+            step = self._search.bound(term, box, allowed, depth)
+            if step and self._search.works(term, box, allowed, step):
                 return side
         # No ball reaches an end such as that of a·log a at 0, but it may move away from 0 there.
         if order and ends.count(None) == 1:

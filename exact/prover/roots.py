@@ -2,23 +2,30 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import sympy as sp
 
 from exact.budget import depth_guarded
-from exact.errors import ExactError, LimitError
+from exact.errors import ExactError, LimitError, UndefinedError
 from exact.numbers.bridge import to_sympy
 from exact.numbers.formula import Atom, inside_out
 from exact.numbers.substitution import require_digit_count
-from exact.prover.boxes import faces, region_of
-from exact.prover.claims import statement_of
+from exact.prover.boxes import Span, faces, region_of
+from exact.prover.certificates import Certificate, accepted
+from exact.prover.claims import relations_in, statement_of
 from exact.prover.isolation import Isolator, Root, gaps
+from exact.prover.kernel.terms import Refused
 from exact.prover.monotony import symbol_called
-from exact.prover.proving import SECONDS
-from exact.prover.search.bounding import OutOfTime, Search
+from exact.prover.proving import SECONDS, claim_on
+from exact.prover.search.bounding import DEPTHS, OutOfTime, Search
+from exact.prover.search.facts import fact_on
+from exact.prover.translation import Translation
+from exact.prover.wording import range_text
 from exact.shown import Shown
+
+_TRUTHS = {True: "true", False: "untrue"}
 
 
 @dataclass(frozen=True, repr=False)
@@ -34,6 +41,7 @@ class Threshold(Shown):
     holds_below: bool | None
     holds_at: bool
     holds_above: bool | None
+    certificate: Certificate = field(compare=False)  # one for all the thresholds of a claim
 
 
 @depth_guarded
@@ -63,7 +71,7 @@ def thresholds(
             "thresholds need a formula of powers and logs in one symbol",
             "substitute values for the rest, and take each case apart",
         )
-    span, *closed = (box[variable] for box in faces(region_of([variable], {variable: within})))
+    span, *closed = (box[str(variable)] for box in faces(region_of([variable], {variable: within})))
     if span.is_point:
         return []
     isolator = Isolator(variable, span, search)
@@ -76,12 +84,44 @@ def thresholds(
             *zip(roots, between, between[1:]),
             (None if span.high is None else ends.get(span.high), between[-1], None),
         ]
-        found = []
+        found, narrowed = [], {}
         for root, below, above in places:
             if root and {below, at := isolator.holds(goals, root), above} >= {True, False}:
-                low, high = map(to_sympy, isolator.narrowed(root, digits).bracket)
-                found.append(Threshold(variable, low, high, below, at, above))
-    except OutOfTime:
+                narrowed[root.bracket] = isolator.narrowed(root, digits)
+                found.append((narrowed[root.bracket].bracket, below, at, above))
+        roots = [narrowed.get(root.bracket, root) for root in roots]
+        points = [(root, isolator.holds(goals, root)) for root in (*roots, *ends.values())]
+        pieces = [*zip(gaps(span, roots), between)]
+        certificate = _certified(relations_in(claim), str(variable), pieces, points, search)
+    except (OutOfTime, Refused) as error:
+        if not search.is_over:
+            raise LimitError(f"the thresholds were not isolated: {error}") from None
         message = f"the thresholds were not isolated in {seconds:g} s"
         raise LimitError(message, "narrow the interval, or raise seconds=") from None
-    return found
+    return [
+        Threshold(variable, to_sympy(low), to_sympy(high), below, at, above, certificate)
+        for (low, high), below, at, above in found
+    ]
+
+
+def _certified(
+    relations: tuple[Any, ...],
+    name: str,
+    between: list[tuple[Span, bool]],
+    points: list[tuple[Root, bool]],
+    search: Search,
+) -> Certificate:
+    """The claim's truth between the roots; and at each root, if the kernel's steps can show it."""
+    claim, facts = Translation().claim(relations), []
+    for span, holds in between:
+        if not (fact := fact_on(claim, _TRUTHS[holds], {name: [span]}, search, DEPTHS[2:4])):
+            message = f"cannot certify the claim for {range_text(name, [span])}"
+            raise UndefinedError(message, "narrow the interval")
+        facts.append(fact)
+    for root, holds in points:
+        low, high = root.bracket
+        own = claim_on(relations, {name: Span(low, high)}) if low == high else claim
+        spans: list[Any] = list(dict.fromkeys([(low, high), (low, low), (high, high)]))
+        if fact := fact_on(own, _TRUTHS[holds], {name: spans}, search, DEPTHS[:1]):
+            facts.append(fact)
+    return accepted(facts)

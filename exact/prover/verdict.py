@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 import sympy as sp
 
-from exact.prover.kernel.checker import Certificate
+from exact.prover.certificates import Certificate
 from exact.shown import Shown
 
 
@@ -21,6 +21,7 @@ class Verdict(Shown):
     reason: str = ""
     certificate: Certificate | None = None
     counterexample: dict[sp.Symbol, sp.Expr] | None = None
+    refutation: Certificate | None = None  # which shows that the claim fails there
 
     def __bool__(self) -> bool:
         return self.status == "proved"

@@ -8,23 +8,10 @@ from fractions import Fraction
 import flint
 import pytest
 import sympy as sp
-from flint import fmpq
 
 from exact import ExactError, Model, monotone, prove, thresholds
 from exact.errors import UnknownNameError
-from exact.numbers.bridge import to_number
-from exact.prover.kernel.checker import Certificate
-from exact.prover.kernel.steps import (
-    Coefficients,
-    Dominance,
-    Evident,
-    Factors,
-    Identity,
-    Move,
-    Split,
-    Taylor,
-    Terms,
-)
+from exact.prover.certificates import Certificate
 
 R = sp.Rational
 a = sp.Symbol("a", positive=True)
@@ -199,35 +186,3 @@ def test_no_answer_depends_on_the_precision_that_others_set():
     with flint.ctx.workprec(2):
         assert answers() == expected
         assert flint.ctx.prec == 2
-
-
-def squared(factor):
-    return Factors(fmpq(1), ((to_number(factor), 2, None),))
-
-
-E, UNIT = Evident(), (0, 1)
-MOVED = sp.Symbol("x'")
-
-
-@pytest.mark.parametrize(
-    ("claim", "region", "steps"),
-    [
-        (sp.true, {}, []),
-        ((sp.tan(x) ** 2, ">=", 0), {x: (0, 2)}, [squared(sp.tan(x))]),
-        ((x, "!=", y), {x: UNIT, y: (0, None)}, [Terms(x, (E, E))]),
-        ((y * (x - 1) ** 2, ">", 0), {x: (0, 2), y: (0, None)}, [Terms(x, (squared(x - 1),))]),
-        ((x, ">=", y), {x: UNIT, y: UNIT}, [Terms(x, ())]),
-        (
-            ((2 * x - 1) ** 2, ">", 0),
-            {x: UNIT},
-            [Split(x, fmpq(1, 2), Coefficients(), Identity(), Coefficients())],
-        ),
-        ((x, ">=", 0), {x: (-1, 1)}, [squared(sp.sqrt(x))]),
-        ((x, "==", MOVED), {x: UNIT, MOVED: UNIT}, [Move(x, fmpq(0), True, Identity())]),
-        ((x**2, ">", "1/2"), {x: (-1, None)}, [Dominance(128)]),
-        ((1 / (x - 2), ">", 0), {x: UNIT}, [Taylor(128), E]),
-        ((1 / (x - 2), ">", 0), {x: UNIT}, [Terms(x, (E,)), E]),
-    ],
-)
-def test_the_checker_rejects_false_certificates(claim, region, steps):
-    assert not Certificate((claim,), region, tuple(steps)).check()

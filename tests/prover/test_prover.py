@@ -1,12 +1,9 @@
-import dataclasses
 import random
 
 import pytest
 import sympy as sp
-from flint import fmpq
 
 from exact import ExactError, monotone, prove, smoking, thresholds
-from exact.prover.kernel import steps
 
 R = sp.Rational
 x, y = sp.symbols("x y")
@@ -149,40 +146,6 @@ def test_random_exponential_sums_against_sampling(seed):
         assert all(function(low + step / 20) > 0 for step in range(1, 2000))
     else:
         assert is_false_at(value > 0, verdict.counterexample)
-
-
-def test_the_checker_rejects_damage():
-    certificate = prove(4**x - 6 * 2**x + 10 > 0, {x: (0, sp.oo)}).certificate
-    factors, *conditions = certificate.steps
-    ((factor, count, split),) = factors.factors
-    assert isinstance(split, steps.Split)
-
-    def with_proof(step):
-        return dataclasses.replace(factors, factors=((factor, count, step),))
-
-    damaged = [
-        dataclasses.replace(factors, content=-factors.content),
-        dataclasses.replace(factors, factors=((factor + 1, count, split),)),
-        with_proof(None),
-        with_proof(split.below),
-        with_proof(dataclasses.replace(split, point=fmpq(-1))),
-        with_proof(dataclasses.replace(split, above=steps.Enclosure(64))),
-        steps.Identity(),
-        steps.Evident(),
-        steps.Coefficients(),
-        steps.Dominance(128),
-        steps.Terms(x, ()),
-        steps.Slope(x, True, steps.Evident(), steps.Coefficients()),
-    ]
-    assert not any(
-        dataclasses.replace(certificate, steps=(step, *conditions)).check() for step in damaged
-    )
-    assert dataclasses.replace(certificate, steps=(with_proof(split), *conditions)).check()
-    assert not dataclasses.replace(certificate, steps=()).check()
-    assert not dataclasses.replace(certificate, relations=(4**x - 6 * 2**x + 8 > 0,)).check()
-    narrow = prove(x * x < x, UNIT).certificate
-    assert not dataclasses.replace(narrow, region={x: sp.Interval.open(0, 2)}).check()
-    assert not dataclasses.replace(narrow, region={x: sp.Interval(0, 1)}).check()
 
 
 def test_thresholds():

@@ -1,1 +1,1 @@
-"""The checker, which alone can say that a claim is proved, and the rules that it trusts."""
+"""The only code that can say "proved". It imports only flint and the standard library."""

@@ -1,174 +1,133 @@
-"""The only code that can say "proved". It trusts no certificate, and does not search."""
+"""Reading a certificate and checking it. docs/proving.md has the format."""
 
-from __future__ import annotations
+import itertools
+import json
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
 
-from dataclasses import dataclass
-from typing import Any
+from exact.prover.kernel import terms as t
+from exact.prover.kernel.enclosures import ball_signs, balls
+from exact.prover.kernel.rules import rational, signs
+from exact.prover.kernel.terms import RELATIONS, Box, Goal, Span, Term, require
 
-import sympy as sp
-from flint import fmpq
-
-from exact.errors import ExactError
-from exact.numbers.enclosures import ball_sign
-from exact.numbers.formula import Formula, Number, atom, product, raised, symbols_in
-from exact.numbers.rewriting import at_point, derivative
-from exact.numbers.signs import sign, vanishes
-from exact.prover.boxes import Box, Span, ball_over, faces, goals_on, interval_of
-from exact.prover.claims import (
-    NEGATIVE,
-    NULL,
-    POSITIVE,
-    Signs,
-    conditions_in,
-    statement_of,
-)
-from exact.prover.kernel.coefficient_signs import coefficient_sign, coefficients_in, evident_sign
-from exact.prover.kernel.exponentials import dominant_sign, taylor_sign
-from exact.prover.kernel.steps import (
-    Coefficients,
-    Dominance,
-    Enclosure,
-    Evident,
-    Factors,
-    Identity,
-    Move,
-    Slope,
-    Split,
-    Step,
-    Taylor,
-    Terms,
-)
-
-ANY = POSITIVE | NULL | NEGATIVE
+FORMAT, VERSION = "exact certificate", 1
+MOST_BYTES = 50_000_000
+Claim = tuple[tuple[Term, str, Term], ...]  # relations that must all hold
+Region = dict[str, list[Span]]  # for each symbol, an open interval or a point; then closed ends
+_TRENDS = {"never falls with": ">=", "never rises with": "<="}
+_ARITY = {"pi": 0, "exp": 1, "log": 1, "sin": 1, "cos": 1, "power": 2, "max": 2, "min": 2}
+_VARIADIC = ("add", "mul", "given")
+_TRUTHS = ("true", "false", "untrue")  # the last is false or undefined
 
 
-@dataclass(frozen=True)
-class Certificate:
-    """Some relations, a region, and one step for each goal on each face of the region."""
-
-    relations: tuple[Any, ...]
-    region: dict[sp.Symbol, Any]
-    steps: tuple[Step, ...]
-
-    def check(self) -> bool:
-        """Whether the steps show that the relations hold, and are defined, all over the region."""
-        try:
-            statement = statement_of(list(self.relations))
-            region = {symbol: interval_of(symbol, own) for symbol, own in self.region.items()}
-            tasks = [(goal, box) for box in faces(region) for goal in goals_on(self.relations, box)]
-            return (
-                len(tasks) == len(self.steps)
-                and statement.unsupported is None
-                and all(
-                    signs(goal.value, box, step) <= goal.allowed
-                    for (goal, box), step in zip(tasks, self.steps)
-                )
-            )
-        except (ExactError, KeyError):
-            return False
+class Fact(NamedTuple):
+    claim: Claim
+    truth: str
+    region: Region
+    proof: Any
 
 
-def settled(value: Number, box: Box) -> tuple[Number, Box]:
-    """The formula with each symbol that has one value replaced, and the box of those that
-    remain.
-    """
-    value = at_point(
-        value, {symbol: span.middle() for symbol, span in box.items() if span.is_point}
-    )
-    return value, {symbol: box[symbol] for symbol in symbols_in(value)}
+def _entry(table: Sequence[Any], index: object) -> Any:
+    require(type(index) is int and 0 <= index < len(table), "an index points at nothing")
+    return table[index]  # type: ignore[call-overload]
 
 
-def _only(found: int | None) -> Signs:
-    return ANY if found is None else frozenset({found})
+def _term(row: Any, earlier: list[Term]) -> Term:
+    match row:
+        case ["number", text]:
+            return t.number(rational(text))
+        case ["symbol", str(name)]:
+            return t.symbol(name)
+        case ["if", a, str(relation), b, yes, no] if relation in RELATIONS:
+            return t.node("if", *[_entry(earlier, at) for at in (a, b, yes, no)], value=relation)
+        case [str(op), *args] if len(args) == _ARITY.get(op) or (args and op in _VARIADIC):
+            return t.node(op, *[_entry(earlier, at) for at in args])
+    raise t.Refused("a term is malformed")
 
 
-def _sum_signs(parts: list[Signs]) -> Signs:
-    """The signs of a combination with positive weights."""
-    union = frozenset().union(*parts)
-    if POSITIVE | NEGATIVE <= union:
-        return ANY
-    return union - NULL if any(0 not in part for part in parts) else union | NULL
+def _spans(row: Any) -> list[Span]:
+    opening, start, end, closing = row
+    low, high = None if start == "-oo" else rational(start), None if end == "oo" else rational(end)
+    require(opening in ("(", "[") and closing in (")", "]"), "a range is malformed")
+    ends = [low] * (opening == "[") + [high] * (closing == "]")
+    require(None not in ends, "a range is closed at infinity")
+    if ends == [low, low] and low == high:
+        return [(low, low)]
+    require(low is None or high is None or low < high, "a range is empty")
+    return [(low, high), *[(end, end) for end in ends]]
 
 
-def signs(value: Number, box: Box, step: Step) -> Signs:
-    """The signs that a formula may take on a box, so far as a step shows."""
-    if isinstance(step, Enclosure):
-        return _only(ball_sign(ball_over(value, box, step.bits)))
-    value, box = settled(value, box)
-    if isinstance(value, fmpq):
-        return _only(sign(value))
-    match step:
-        case Identity() if vanishes(value):
-            return NULL
-        case Evident():
-            return _only(evident_sign(value, box))
-        case Coefficients(ordered, lift):
-            return _only(coefficient_sign(value, box, ordered, lift))
-        case Taylor(bits) | Dominance(bits) if len(box) == 1:
-            ((symbol, span),) = box.items()
-            rule = taylor_sign if isinstance(step, Taylor) else dominant_sign
-            return _only(rule(value, symbol, span, bits))
-        case Terms(symbol, parts):
-            coefficients = coefficients_in(value, box, symbol)
-            if coefficients and len(coefficients) == len(parts):
-                return _sum_signs([signs(c, box, part) for c, part in zip(coefficients, parts)])
-        case Factors():
-            return _product_signs(value, box, step)
-        case Split(symbol, point, below, at, above) if box[symbol].contains(point):
-            low, high = box[symbol]
-            return (
-                signs(value, {**box, symbol: Span(low, point)}, below)
-                | signs(value, {**box, symbol: Span(point, point)}, at)
-                | signs(value, {**box, symbol: Span(point, high)}, above)
-            )
-        case Slope(symbol, from_low, at_end, slope):
-            if (face := continuous_face(value, box, symbol, from_low)) is not None:
-                inward = derivative(value, symbol) * (1 if from_low else -1)
-                return _sum_signs([signs(value, face, at_end), signs(inward, box, slope)])
-        case Move(symbol, origin, upward, inner):
-            return signs(*moved(value, box, symbol, origin, upward), inner)
-    return ANY
+def read(text: str) -> list[Fact]:
+    require(len(text) <= MOST_BYTES, "it is too long")
+    data = json.loads(text)
+    require(data["format"] == FORMAT, "it is not a certificate")
+    require(data["version"] == VERSION, f"its format is not version {VERSION}")
+    terms: list[Term] = []
+    for row in data["terms"]:
+        terms.append(_term(row, terms))
+        t.afford(len(terms[-1].symbols) ** 2 // 10)
+    claims, facts = [], []
+    for rows in data["claims"]:
+        claims.append(tuple((_entry(terms, a), op, _entry(terms, b)) for a, op, b in rows))
+    for row in data["facts"]:
+        claim = _entry(claims, row["claim"])
+        region = {name: _spans(ends) for name, ends in row["region"].items()}
+        require(all(a.symbols | b.symbols <= {*region} for a, _, b in claim), "a range is missing")
+        require(claim and row["is"] in _TRUTHS, "a fact is malformed")
+        facts.append(Fact(claim, row["is"], region, row["proof"]))
+    require(facts, "it states nothing")
+    return facts
 
 
-def _product_signs(value: Formula, box: Box, step: Factors) -> Signs:
-    claimed = product([step.content, *(raised(factor, count) for factor, count, _ in step.factors)])
-    if not vanishes(value - claimed):
-        return ANY
-    result = _only(sign(step.content))
-    known = {(goal.value, goal.allowed) for goal in conditions_in(value)}
-    for factor, count, proof in step.factors:
-        own = ANY if proof is None else signs(factor, box, proof)
-        # A factor of our own making must be defined wherever the formula is.
-        needed = {(goal.value, goal.allowed) for goal in conditions_in(factor)}
-        defined = needed <= known or _is_defined(factor, box)
-        if not defined or (count < 0 and 0 in own):
-            return ANY
-        result = frozenset(a * b ** abs(count) for a in result for b in own)
-    return result
+def goals_of(claim: Claim) -> tuple[list[Goal], list[Goal]]:
+    """What the relations say, and the conditions under which their sides are defined."""
+    sides = [side for left, _, right in claim for side in (left, right)]
+    needed = t.conditions(*sides)
+    plain = t.plain(*sides, *[goal.term for goal in needed])
+    main = []
+    for (_, relation, written), left, right in zip(claim, plain[::2], plain[1::2]):
+        if relation in _TRENDS:
+            require(written.op == "symbol", "a trend needs a symbol")
+            main.append(Goal(t.derivative(left, written.value), RELATIONS[_TRENDS[relation]]))
+        else:
+            main.append(Goal(t.minus(left, right), RELATIONS[relation]))
+    return main, [Goal(term, goal.allowed) for term, goal in zip(plain[len(sides) :], needed)]
 
 
-def _is_defined(value: Number, box: Box) -> bool:
-    return all(
-        evident_sign(*settled(goal.value, box)) in goal.allowed for goal in conditions_in(value)
-    )
+def faces(region: Region) -> Iterator[Box]:
+    return (dict(zip(region, spans)) for spans in itertools.product(*region.values()))
 
 
-def continuous_face(value: Number, box: Box, symbol: sp.Symbol, low: bool) -> Box | None:
-    """One end of the box, if the formula is evidently continuous up to it."""
-    end = box[symbol].low if low else box[symbol].high
-    if end is None:
-        return None
-    face = {**box, symbol: Span(end, end)}
-    return face if _is_defined(value, face) else None
+def shows(truth: str, main: list[Goal], needed: list[Goal], found: list[t.Signs]) -> bool:
+    met = [own <= goal.allowed for goal, own in zip(main + needed, found, strict=True)]
+    failed = [not own & goal.allowed for goal, own in zip(main + needed, found)]
+    if truth == "untrue":
+        return any(failed)
+    return all(met[len(main) :]) and (all(met) if truth == "true" else any(failed[: len(main)]))
 
 
-def moved(
-    value: Number, box: Box, symbol: sp.Symbol, origin: fmpq, upward: bool
-) -> tuple[Number, Box]:
-    name = f"{symbol.name}'"
-    while any(other.name == name for other in box):
-        name += "'"
-    fresh, side = sp.Symbol(name), 1 if upward else -1  # with none of the old one's assumptions
-    span = Span(*[None if end is None else (end - origin) * side for end in box[symbol]][::side])
-    rest = {other: own for other, own in box.items() if other != symbol}
-    return at_point(value, {symbol: atom(fresh) * side + origin}), {**rest, fresh: span}
+def _check(fact: Fact, main: list[Goal], needed: list[Goal]) -> None:
+    region, goals = fact.region, main + needed
+    if isinstance(fact.proof, int):  # balls of so many bits, over all faces at once
+        jets = balls([goal.term for goal in goals], next(faces(region)), fact.proof)
+        results = [[ball_signs(jet.whole) for jet in jets]]
+    else:  # for each face, a step for each goal
+        results = [
+            [signs(goal.term, box, step) for goal, step in zip(goals, steps, strict=True)]
+            for box, steps in zip(faces(region), fact.proof, strict=True)
+        ]
+    require(all(shows(fact.truth, main, needed, own) for own in results), "its steps fall short")
+
+
+def check(text: str) -> list[Fact]:
+    """The facts that a certificate proves. Unless it proves them all, it is `Refused`."""
+    try:
+        facts = read(text)
+        goals = {claim: goals_of(claim) for claim in {fact.claim for fact in facts}}
+        for fact in facts:
+            _check(fact, *goals[fact.claim])
+    except RecursionError:
+        raise t.Refused("it is nested too deeply") from None
+    except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError):
+        raise t.Refused("it is malformed") from None
+    return facts

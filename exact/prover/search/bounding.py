@@ -1,39 +1,39 @@
-"""The search for a certificate. Nothing here is trusted: the checker goes over what it finds."""
+"""The search for steps. Nothing here is trusted: the kernel goes over what it finds."""
 
 from __future__ import annotations
 
 import itertools
+import math
 import time
 from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, suppress
 
-import sympy as sp
 from flint import fmpq
 
-from exact.errors import ExactError, LimitError, UndefinedError, quoted
-from exact.numbers.formula import ONE, ZERO, Formula, Number, Power, inside_out, symbols_in
-from exact.numbers.rewriting import derivative
-from exact.prover.boxes import Box, Span
-from exact.prover.claims import NULL, Point, Signs
-from exact.prover.kernel.checker import continuous_face, moved, settled, signs
-from exact.prover.kernel.coefficient_signs import coefficients_in, normal_form
-from exact.prover.kernel.steps import (
-    Coefficients,
-    Dominance,
-    Enclosure,
-    Evident,
-    Factors,
-    Identity,
-    Move,
-    Slope,
-    Split,
-    Step,
-    Taylor,
-    Terms,
+from exact.errors import ExactError, quoted
+from exact.prover.boxes import Box, Span, as_box
+from exact.prover.certificates import kernel_turn
+from exact.prover.kernel import terms as t
+from exact.prover.kernel.coefficients import coefficients_in, evident_signs
+from exact.prover.kernel.polynomials import monomials, ring_of
+from exact.prover.kernel.rules import Step, cases, log_ratio, moved, signs, slope_from
+from exact.prover.kernel.terms import ANY, NULL, POSITIVE, Refused, Signs, Term
+from exact.prover.search.counterexamples import (
+    Point,
+    centre,
+    constant_step,
+    exact_roots,
+    samples,
+    sign_at,
 )
-from exact.prover.search.counterexamples import centre, exact_roots, samples, sign_at
+from exact.prover.search.pairing import paired
 
 DEPTHS = (0, 6, 16, 60, 240)
 _MOST_DERIVATIVES = 6
+_LONG_BITS = 10
+_MOST_TERMS_IN_A_PART = 6000
+_MOST_PAIRED = 3000
+_ANY: Step = ["any"]
 
 
 class OutOfTime(Exception):
@@ -41,7 +41,7 @@ class OutOfTime(Exception):
 
 
 class WrongSign(Exception):
-    """The formula being bounded has a sign that is not allowed, at this point."""
+    """The term being bounded has a sign that is not allowed, at this point."""
 
     def __init__(self, point: Point) -> None:
         self.point = point
@@ -49,7 +49,23 @@ class WrongSign(Exception):
 
 def _bits(box: Box) -> int:
     heights = [end.height_bits() for span in box.values() for end in span if end is not None]
-    return 128 * (1 + max(heights, default=0) // 16)
+    return min(128 * (1 + max(heights, default=0) // 16), 2**15)
+
+
+def _settled(term: Term, box: Box) -> tuple[Term, Box]:
+    term, rest = t.settled(term, box)
+    return term, as_box(rest)
+
+
+def _exponent_symbols(term: Term) -> list[str]:
+    """Those that an exponent holds outside any logarithm."""
+    exponents = [part.args[0] for part in t.inside_out(term) if part.op == "exp"]
+    parts = t.inside_out(*exponents, leaves=["log"])
+    return sorted({part.value for part in parts if part.op == "symbol"})
+
+
+def _has_cases(term: Term) -> bool:
+    return any(part.op in ("max", "min", "if") for part in t.inside_out(term))
 
 
 class Search:
@@ -63,204 +79,338 @@ class Search:
         self._solved: dict[object, Step | None] = {}
         self.suspects: Callable[[Point], None] = lambda point: None  # told of each telling point
         self.obstacle = ""
+        self.left_open: Box | None = None  # the last small part on which nothing worked
+
+    def turn(self) -> AbstractContextManager[None]:
+        """`goal`, `lemma` and `bound` are called inside this."""
+        return kernel_turn(self._deadline)
+
+    @property
+    def is_over(self) -> bool:
+        return time.monotonic() >= self._deadline
 
     def tick(self) -> None:
-        if time.monotonic() > self._deadline:
+        if self.is_over:
             raise OutOfTime
 
-    def _works(self, value: Number, box: Box, allowed: Signs, step: Step) -> bool:
+    def works(self, term: Term, box: Box, allowed: Signs, step: Step) -> bool:
         self.tick()
         try:
-            return signs(value, box, step) <= allowed
-        except (LimitError, UndefinedError) as error:
-            self.obstacle = error.message
+            with self.turn():
+                return signs(term, box, step) <= allowed
+        except Refused as refusal:
+            self.tick()
+            self.obstacle = str(refusal) if "limit" in str(refusal) else self.obstacle
             return False
 
-    def goal(self, value: Number, box: Box, allowed: Signs, depth: int) -> Step | None:
-        """Bound any formula: by its shape, factor by factor, or numerator and denominator whole."""
-        value, box = settled(value, box)
-        quick: list[Step] = [Evident(), Identity()]
-        for step in quick[::-1] if allowed == NULL or value == 0 else quick:
-            if self._works(value, box, allowed, step):
-                return step
-        if isinstance(value, fmpq) or allowed == NULL or not box:
-            return self._direct(value, box, allowed)
-        if self._works(value, box, allowed, Coefficients()):
-            return Coefficients()
-        try:
-            ring, top, bottom = normal_form(value)
-            content, factors = ring.factored(value)
-        except LimitError:
-            return self._unfactored(value, box, allowed, depth)
-        options = [(content, factors)] + [(ONE, [(top, 1), (bottom, -1)])] * (len(factors) > 1)
-        for content, parts in options:
-            try:
-                numbers = [(ring.number(polynomial), count) for polynomial, count in parts]
-                return self._factors(content, numbers, box, allowed, depth)
-            except WrongSign as failure:
-                self.suspects(failure.point)
-        return None
+    def _doubted(self, term: Term, box: Box, allowed: Signs, count: int = 8) -> bool:
+        points = samples(box, count, pace=2)
+        return any(sign_at(term, point) not in (None, 0, *allowed) for point in points)
 
-    def _unfactored(self, value: Number, box: Box, allowed: Signs, depth: int) -> Step | None:
+    def lemma(self, term: Term, box: Box, allowed: Signs, depth: int) -> Step | None:
+        """A goal of our own making, whose failure says nothing of the claim."""
+        term, box = _settled(term, box)
+        key = term, tuple(box.items()), allowed, depth
+        if key not in self._solved:
+            told, self.suspects = self.suspects, lambda point: None
+            self._solved[key] = None
+            try:
+                self._solved[key] = self.goal(term, box, allowed, depth)
+            finally:
+                self.suspects = told
+        return self._solved[key]
+
+    def goal(self, term: Term, box: Box, allowed: Signs, depth: int) -> Step | None:
+        """Bound any term: by its shape, factor by factor, or numerator and denominator whole."""
+        term, box = _settled(term, box)
+        if not box:
+            return constant_step(term, allowed)
+        quick: list[Step] = [["evident"], ["zero"], ["coefficients", True, 0]]
+        for step in quick[1:2] if allowed == NULL else quick:
+            if self.works(term, box, allowed, step):
+                return step
+        if _has_cases(term):
+            return self._by_cases(term, box, allowed, depth)
+        if allowed == NULL:
+            return None
         try:
-            return self.bound(value, box, allowed, depth)
+            ring = ring_of(term)
+            side, factors = ring.factors if ring.top else (0, [])
+        except Refused:
+            self.tick()
+            return self._reporting(lambda: self.bound(term, box, allowed, depth))
+        try:
+            steps = self._factors(side, factors, box, allowed, depth)
+            return None if steps is None else ["factors", steps]
+        except WrongSign as failure:
+            self.suspects(failure.point)
+        # Factors may change sign together.
+        return self._reporting(lambda: self.bound(term, box, allowed, depth))
+
+    def _reporting(self, attempt: Callable[[], Step | None]) -> Step | None:
+        try:
+            return attempt()
         except WrongSign as failure:
             self.suspects(failure.point)
             return None
 
     def _factors(
-        self, content: fmpq, factors: list[tuple[Number, int]], box: Box, allowed: Signs, depth: int
-    ) -> Step | None:
-        proofs: list[tuple[Number, int, Step | None]] = []
-        result = 1 if content > 0 else -1
+        self, result: int, factors: list[tuple[Term, int]], box: Box, allowed: Signs, depth: int
+    ) -> list[Step] | None:
+        steps = []
         for factor, count in factors:
-            slack = allowed & NULL if count > 0 else frozenset()
+            slack = allowed & NULL if count > 0 else NULL
             if slack and count % 2 == 0:
-                proofs.append((factor, count, None))
+                steps.append(_ANY)
                 continue
-            for root in exact_roots(factor, box) if not slack else ():
+            for root in exact_roots(factor) if not slack else ():
                 self.suspects(root)
             side = next(filter(None, (sign_at(factor, point) for point in samples(box, 8))), 1)
             result *= side ** abs(count)
-            if (proof := self.bound(factor, box, slack | {side}, depth)) is not None:
-                proofs.append((factor, count, proof))
-        return (
-            Factors(content, tuple(proofs))
-            if len(proofs) == len(factors) and result in allowed
-            else None
-        )
+            if (step := self.bound(factor, box, slack | {side}, depth)) is not None:
+                steps.append(step)
+        return steps if len(steps) == len(factors) and result in allowed else None
 
-    def _direct(self, value: Number, box: Box, allowed: Signs) -> Step | None:
-        steps: list[Step] = [Enclosure(128), Enclosure(2048), Identity(), Evident()]
-        return next((step for step in steps if self._works(value, box, allowed, step)), None)
+    def _by_cases(self, term: Term, box: Box, allowed: Signs, depth: int) -> Step | None:
+        """Cut the region where a test in one symbol changes; or else take every case of it."""
+        gap, branches = cases(term)
+        with suppress(Refused):
+            for root in exact_roots(gap):
+                ((name, value),) = root.items()
+                if value.op == "number" and box[name].contains(value.value):
+                    self.suspects(root)
+                    return self._cut(
+                        box, name, value.value, lambda part: self._part(term, part, allowed, depth)
+                    )
+        side = sign_at(gap, centre(box))
+        possible, test = ANY, _ANY
+        for guess in [] if side is None else [frozenset({side}), frozenset({side, 0})]:
+            if not self._doubted(gap, box, guess) and (found := self.lemma(gap, box, guess, depth)):
+                possible, test = guess, found
+                break
+        steps = []
+        for side, branch in branches.items():
+            step = ["0", _ANY]
+            if side in possible and not (
+                step := self._case(branch, gap, side, box, allowed, depth)
+            ):
+                return self._reporting(lambda: self.bound(term, box, allowed, depth))
+            steps.append(step)
+        return ["cases", test, steps]
 
-    def _leaves(self, value: Formula, box: Box) -> Iterator[Step]:
-        bits = _bits(box)
-        powers = any(isinstance(part, Power) and not part.constant for part in inside_out(value))
+    def _part(self, term: Term, part: Box, allowed: Signs, depth: int) -> Step | None:
+        self.suspects(centre(part))
+        return self.goal(term, part, allowed, depth)
+
+    def _case(
+        self, branch: Term, gap: Term, side: int, box: Box, allowed: Signs, depth: int
+    ) -> Step:
+        """Show a branch where the gap has a sign, perhaps by taking a multiple of the gap out."""
+        multiples = [fmpq(0), fmpq(1), fmpq(-1)]
+        with suppress(Refused):
+            ours, theirs = monomials(branch), monomials(gap)
+            multiples += [ours[key] / by for key, by in theirs.items() if key in ours]
+        for multiple in dict.fromkeys(multiples):
+            own = t.sign(multiple * side)
+            rest, wanted = t.minus(branch, t.mul(t.number(multiple), gap)), frozenset({own, 0})
+            wanted = wanted if own else allowed
+            if (not own or own in allowed) and not self._doubted(rest, box, wanted):
+                if step := self.lemma(rest, box, wanted, depth):
+                    return [str(multiple), step]
+        return []
+
+    def _leaves(self, term: Term, box: Box) -> Iterator[Step]:
+        bits, powers = _bits(box), bool(_exponent_symbols(term))
+        yield ["evident"]
         if len(box) == 1 and powers:
-            yield from (Dominance(bits), Taylor(bits))
+            yield from (["dominance", bits], ["taylor", bits])
         # On a bounded span away from 0, Taylor bounds do better than coefficients for powers.
         if len(box) > 1 or not powers or not all(next(iter(box.values()))):
-            yield Coefficients()
-        yield Enclosure(bits)
+            yield ["coefficients", True, 0]
+        if all(None not in span for span in box.values()):
+            yield ["ball", bits]
         if len(box) > 1 or not powers:
-            yield (
-                Coefficients(ordered=False)
-                if value.depth > 3 or powers
-                else Coefficients(lift=2 * len(box))
-            )
+            is_polynomial = all(part.op not in ("exp", "log") for part in t.inside_out(term))
+            yield ["coefficients", False, 2 * min(len(box), 4) * is_polynomial]
 
     def bound(
-        self, value: Number, box: Box, allowed: Signs, depth: int, order: int = 0
+        self, term: Term, box: Box, allowed: Signs, depth: int, order: int = 0
     ) -> Step | None:
-        """Bound a formula, splitting its box at most `depth` times over."""
-        if all(span.is_point for span in box.values()) and (
-            step := self._direct(value, box, allowed)
-        ):
-            return step
+        """Bound a term, splitting its box at most `depth` times over."""
         point = centre(box)
-        if sign_at(value, point) not in (None, *allowed):
+        if sign_at(term, point) not in (None, *allowed):
             raise WrongSign(point)
-        value, inner = settled(value, box)
-        if isinstance(value, fmpq) or not inner:
-            return self._direct(value, inner, allowed)
-        key = value, tuple(inner.items()), allowed
+        term, inner = _settled(term, box)
+        if not inner:
+            return constant_step(term, allowed)
+        key = term, tuple(inner.items()), allowed
         if key not in self._solved:
-            leaves = (
-                step
-                for step in self._leaves(value, inner)
-                if self._works(value, inner, allowed, step)
+            leaves = (s for s in self._leaves(term, inner) if self.works(term, inner, allowed, s))
+            self._solved[key] = (
+                next(leaves, None)
+                or self._by_structure(term, inner, allowed)
+                or self._by_slope(term, inner, allowed, order)
             )
-            self._solved[key] = next(leaves, None) or self._by_slope(value, inner, allowed, order)
         try:
             if self._solved[key] is None and depth:
-                self._solved[key] = self._by_parts(value, inner, allowed, depth)
+                self._solved[key] = self._by_parts(term, inner, allowed, depth)
+            elif self._solved[key] is None and not order:
+                self.left_open = box
         except WrongSign as failure:
             raise WrongSign({**point, **failure.point}) from None
         return self._solved[key]
 
-    def _by_slope(self, value: Formula, box: Box, allowed: Signs, order: int) -> Step | None:
-        """Where the formula is 0 at an end, no ball can tell its sign, but its derivative can."""
-        for symbol in box if order < _MOST_DERIVATIVES else ():
-            for from_low in (True, False):
-                end = box[symbol].low if from_low else box[symbol].high
-                if end is None or sign_at(value, {**centre(box), symbol: end}) != 0:
-                    continue
-                try:
-                    face = continuous_face(value, box, symbol, from_low)
-                    if face is None or not self._works(value, face, NULL, Identity()):
-                        continue
-                    inward = derivative(value, symbol) * (1 if from_low else -1)
-                    if step := self.bound(inward, box, allowed, 0, order + 1):
-                        return Slope(symbol, from_low, Identity(), step)
-                except (WrongSign, UndefinedError):
-                    continue
+    def _by_structure(self, term: Term, box: Box, allowed: Signs) -> Step | None:
+        """For logs, and for powers of sums, such as a second level of reasoning makes."""
+        with suppress(Refused):
+            ring = ring_of(term)
+            varying = [g for g in ring.generators if g.symbols and g.op != "symbol"]
+            if not ring.bottom.is_one() or len(allowed - NULL) != 1 or not varying:
+                return None
+            if any(g.op == "log" for g in varying) and (step := self._by_exp(term, box, allowed)):
+                return step
+            if len(box) == 1 and all(_exponent_symbols(g) and g.size < 7 for g in varying):
+                return None  # a plain sum of exponentials
+            if step := self._by_pairs(term, box, allowed):
+                return step
+            for moving in ("symbol", "exp"):
+                kept = [at for at, g in enumerate(ring.generators) if g.op != moving]
+                if 0 < len(kept) < len(ring.generators):
+                    if step := self._by_terms(term, box, allowed, kept, 0):
+                        return step
+        self.tick()
         return None
 
-    def _by_parts(self, value: Formula, box: Box, allowed: Signs, depth: int) -> Step | None:
-        exponents = symbols_in(
-            *(part.exponent for part in inside_out(value) if isinstance(part, Power))
+    def _by_exp(self, term: Term, box: Box, allowed: Signs) -> Step | None:
+        """A sum of multiples of logs has the sign of a product of powers, less 1."""
+        parts = monomials(term)
+        if any(sum(n for leaf, n in part if leaf.op == "log") > 1 for part in parts):
+            return None
+        scale = math.lcm(*(int(by.q) for by in parts.values()))
+        if scale * max(map(abs, parts.values())) > 40:
+            return None
+        step = self.lemma(
+            t.minus(t.exp(t.mul(t.number(scale), term)), t.ONE), box, allowed, DEPTHS[1]
         )
-        for symbol in exponents:
-            if (high := box[symbol].high) is not None and high <= 0:
-                return self._by_moving(value, box, allowed, depth, symbol, ZERO, False)
-        # Counting c from an end of its span turns exp(α·c) into a known power of α times a new one.
-        for symbol, upward in itertools.product(exponents * (len(exponents) > 1), (True, False)):
-            end = box[symbol].low if upward else box[symbol].high
-            if end and (step := self._by_moving(value, box, allowed, 0, symbol, end, upward)):
-                return step
-        if (
-            len(box) > 1
-            and len(exponents) == 1
-            and (step := self._by_terms(value, box, allowed, exponents[0]))
+        return step and ["exp", scale, step]
+
+    def _by_pairs(self, term: Term, box: Box, allowed: Signs) -> Step | None:
+        ring, (side,) = ring_of(term), allowed - NULL
+        if len(ring.top) > _MOST_PAIRED or any(
+            evident_signs(generator, box) != POSITIVE for generator in ring.generators
         ):
-            return step
-        symbol = max(box, key=lambda symbol: _looseness(box[symbol]))
-        (low, high), point = box[symbol], box[symbol].middle()
+            return None
+        degrees = ring.top.monoms()
+        needs_one = 0 not in allowed and not sum(ring.top.coeffs(), fmpq(0))
+
+        def shown(one: int, other: int) -> Step | None:
+            gap = log_ratio(ring, *[degrees[one], degrees[other]][::side])
+            strict = self.lemma(gap, box, frozenset({side}), 0) if needs_one else None
+            return strict or self.lemma(gap, box, frozenset({side, 0}), 0)
+
+        step = paired(ring, box, side, shown)
+        return step if step and self.works(term, box, allowed, step) else None
+
+    def _by_terms(
+        self, term: Term, box: Box, allowed: Signs, kept: list[int], depth: int
+    ) -> Step | None:
+        parts = coefficients_in(term, box, kept)
+        if parts == [term] or any(self._doubted(part, box, allowed, 4) for part in parts):
+            return None
         steps = []
+        for part in parts:
+            step = self.lemma(part, box, allowed, depth)
+            steps.append(step or self.lemma(part, box, allowed | NULL, depth))
+            if not steps[-1]:
+                return None
+        step = ["terms", kept, steps]
+        return step if self.works(term, box, allowed, step) else None
+
+    def _by_slope(self, term: Term, box: Box, allowed: Signs, order: int) -> Step | None:
+        """Where the term is 0 or nearly 0 at an end, no ball tells its sign, but its slope can."""
+        for name, from_low in itertools.product(box, (True, False)):
+            end, other = box[name][:: 1 if from_low else -1]
+            if order >= _MOST_DERIVATIVES or end is None:
+                continue
+            side = sign_at(term, {**centre(box), name: t.number(end)})
+            if side and len(box) == 1 and side in allowed and order < 3:
+                # A long end is beside a root. Nor does a ball reach an end like 0 in a · log a.
+                is_singular = other is not None and sign_at(term, {name: t.number(other)}) is None
+                if end.height_bits() < _LONG_BITS and not is_singular:
+                    continue
+            elif side != 0:
+                continue
+            with suppress(WrongSign, Refused):
+                face, inward = slope_from(term, box, name, from_low)
+                start = constant_step(t.settled(term, face)[0], allowed) if side else ["zero"]
+                if start and self.works(term, as_box(face), allowed | NULL, start):
+                    if step := self.bound(inward, box, allowed, 0, order + 1):
+                        return ["slope", name, from_low, start, step]
+        return None
+
+    def _by_parts(self, term: Term, box: Box, allowed: Signs, depth: int) -> Step | None:
+        exponents = _exponent_symbols(term)
+        for name in exponents:
+            if (high := box[name].high) is not None and high <= 0:
+                return self._by_moving(term, box, allowed, depth, name, fmpq(0), False)
+        # Counting c from an end of its span turns exp(α·c) into a known power of α times a new one.
+        for name, upward in itertools.product(exponents * (len(exponents) > 1), (True, False)):
+            end = box[name].low if upward else box[name].high
+            if end and (step := self._by_moving(term, box, allowed, 0, name, end, upward)):
+                return step
+        with suppress(Refused):
+            for name in exponents if len(box) > 1 else ():
+                generators = enumerate(ring_of(term).generators)
+                kept = [at for at, generator in generators if generator.symbols <= {name}]
+                if step := self._by_terms(term, box, allowed, kept, DEPTHS[2]):
+                    return step
+        name = max(box, key=lambda name: _looseness(box[name]))
+        return self._cut(
+            box,
+            name,
+            box[name].middle(),
+            lambda part: self.bound(term, part, allowed, depth - 1),
+            is_thorough=depth <= DEPTHS[1],  # in case the rest holds a counterexample
+        )
+
+    def _cut(
+        self,
+        box: Box,
+        name: str,
+        point: fmpq,
+        attempt: Callable[[Box], Step | None],
+        is_thorough: bool = True,
+    ) -> Step | None:
+        (low, high), steps = box[name], []
         for span in (Span(point, point), Span(low, point), Span(point, high)):
-            steps.append(self.bound(value, {**box, symbol: span}, allowed, depth - 1))
-            if steps[-1] is None and depth > DEPTHS[1]:
-                return None  # near the leaves go on, in case the rest holds a counterexample
+            # flint cannot be interrupted, and a number in an exponent makes for high degrees.
+            with kernel_turn(most_terms=_MOST_TERMS_IN_A_PART):
+                steps.append(attempt({**box, name: span}))
+            if steps[-1] is None and not is_thorough:
+                return None
         at, below, above = steps
-        return Split(symbol, point, below, at, above) if at and below and above else None
+        return ["split", name, str(point), below, at, above] if all(steps) else None
 
     def _by_moving(
         self,
-        value: Formula,
+        term: Term,
         box: Box,
         allowed: Signs,
         depth: int,
-        symbol: sp.Symbol,
+        name: str,
         origin: fmpq,
         upward: bool,
     ) -> Step | None:
-        image, other = moved(value, box, symbol, origin, upward)
-        (fresh,) = other.keys() - box.keys()
+        image, other = moved(term, box, name, origin, upward)
+        left_open = self.left_open
         try:
-            step = self.bound(image, other, allowed, depth)
+            step = self.bound(image, as_box(other), allowed, depth)
         except WrongSign as failure:
-            back = origin + failure.point[fresh] * (1 if upward else -1)
-            raise WrongSign({**failure.point, symbol: back}) from None
-        return step and Move(symbol, origin, upward, step)
-
-    def _by_terms(self, value: Formula, box: Box, allowed: Signs, symbol: sp.Symbol) -> Step | None:
-        try:
-            parts = coefficients_in(value, box, symbol) or []
-            for part in parts:  # cheap doubts first
-                if any(
-                    sign_at(part, point) not in (None, 0, *allowed)
-                    for point in samples({symbol: box[symbol]}, 3)
-                ):
-                    return None
-            steps = []
-            for part in parts:
-                if (step := self.bound(part, {symbol: box[symbol]}, allowed, DEPTHS[2])) is None:
-                    return None
-                steps.append(step)
-        except (WrongSign, LimitError):
-            return None
-        return Terms(symbol, tuple(steps)) if steps else None
+            distance = t.mul(t.ONE if upward else t.MINUS, failure.point[name])
+            raise WrongSign({**failure.point, name: t.add(t.number(origin), distance)}) from None
+        finally:
+            self.left_open = left_open
+        return step and ["move", name, str(origin), upward, step]
 
 
 def _looseness(span: Span) -> fmpq:

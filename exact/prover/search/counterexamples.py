@@ -3,93 +3,76 @@
 from __future__ import annotations
 
 import random
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
 
-import sympy as sp
 from flint import fmpq
 
-from exact.budget import limits
-from exact.errors import ExactError, UndefinedError
-from exact.numbers.bridge import to_sympy
-from exact.numbers.enclosures import ball_sign, enclosures
-from exact.numbers.formula import Atom, Formula, Number
-from exact.numbers.powers import power
-from exact.numbers.rewriting import rewritten
-from exact.numbers.signs import sign
 from exact.prover.boxes import Box, Span
-from exact.prover.claims import RELATIONS, Goal, Point, side_of
-from exact.prover.kernel.coefficient_signs import normal_form
+from exact.prover.kernel import terms as t
+from exact.prover.kernel.checker import Claim, Fact, Region, goals_of
+from exact.prover.kernel.enclosures import balls
+from exact.prover.kernel.polynomials import ring_of
+from exact.prover.kernel.rules import Step, cases, signs
+from exact.prover.kernel.terms import Goal, Refused, Term
+
+Point = dict[str, Term]  # of constants, which are nearly always rational
+_EXACT_STEPS: list[Step] = [["ball", 128], ["ball", 2048], ["zero"], ["ball", 16384]]
 
 
-def sign_at(value: Number, point: Point) -> int | None:
-    """The certified sign at a point; None if it is undefined there, or cannot be told."""
-    heights = (at.height_bits() for at in point.values() if isinstance(at, fmpq))
-    for bits in (128, 1024 + 4 * max(heights, default=0)):
-        balls = dict(zip(point, enclosures(list(point.values()), bits)))
-        if found := ball_sign(enclosures([value], bits, balls)[0]):
-            return found
+def constant_step(term: Term, allowed: t.Signs, depth: int = 30) -> Step | None:
+    """A step that puts the sign of a constant among those allowed."""
+    for step in _EXACT_STEPS:
+        with suppress(Refused):
+            if len(found := signs(term, {}, step)) == 1:
+                return step if found <= allowed else None
+    return _by_constant_cases(term, allowed, depth) if depth else None
+
+
+def _by_constant_cases(term: Term, allowed: t.Signs, depth: int) -> Step | None:
     try:
-        with limits(power_digits=2000):  # one far-off point is not worth a long wait
-            return sign(value_at(value, point))
-    except ExactError:
+        gap, branches = cases(term)
+    except Refused:
         return None
+    for side, branch in branches.items():
+        if test := constant_step(gap, frozenset({side}), depth - 1):
+            inner = constant_step(branch, allowed, depth - 1)
+            return inner and [
+                "cases",
+                test,
+                [["0", inner if s == side else ["any"]] for s in branches],
+            ]
+    return None
 
 
-def value_at(value: Number, point: Point) -> Number:
-    """The exact value. Our own signs choose among cases, where sympy would compare floats."""
-
-    def at(expr: sp.Expr) -> Number:
-        side = side_of(expr)
-        if not all(_is_met(condition, point) for condition in side.conditions):
-            raise UndefinedError("a case is undefined at this point")
-        return value_at(side.value, point)
-
-    def compared(left: Number, right: Number) -> int:
-        if (found := sign(left - right)) is None:
-            raise UndefinedError("cannot tell which case holds at this point")
-        return found
-
-    def holds(test: Any) -> bool:
-        if isinstance(test, sp.Rel):
-            return compared(at(test.lhs), at(test.rhs)) in RELATIONS[test.rel_op]
-        if isinstance(test, sp.And | sp.Or):
-            return (all if isinstance(test, sp.And) else any)(map(holds, test.args))
-        if test is not sp.true:
-            raise UndefinedError("cannot tell which case holds at this point")
-        return True
-
-    def replace(leaf: Atom) -> Number:
-        expr = leaf.expr
-        if isinstance(expr, sp.Max | sp.Min):
-            best, *others = map(at, expr.args)
-            for other in others:
-                if compared(other, best) == (1 if isinstance(expr, sp.Max) else -1):
-                    best = other
-            return best
-        if isinstance(expr, sp.Abs):
-            return (inner := at(expr.args[0])) * compared(inner, fmpq(0))
-        if isinstance(expr, sp.Piecewise):
-            return next((at(case) for case, test in expr.args if holds(test)), leaf)
-        return point.get(expr, leaf)
-
-    return rewritten([value], replace)[0]
-
-
-def _is_met(condition: Goal, point: Point) -> bool:
-    return sign_at(condition.value, point) in condition.allowed
+def sign_at(term: Term, point: Mapping[str, Term]) -> int | None:
+    """The sign at a point; None if it cannot be told, as is usual where it is undefined."""
+    with suppress(Refused):
+        if all(value.op == "number" for value in point.values()):
+            box = {name: (value.value, value.value) for name, value in point.items()}
+            height = max((value.value.height_bits() for value in point.values()), default=0)
+            for bits in (128, min(1024 + 4 * height, 2**15)):
+                if side := t.sign(ball := balls([term], box, bits)[0].whole):
+                    return side
+            if not ball.is_finite() or (height > 12 and ball.rad() > 2**-100):
+                return None
+        (constant,) = t.plain(term, put={t.symbol(name): value for name, value in point.items()})
+        if constant_step(constant, t.NULL):
+            return 0
+        return t.sign(balls([constant], {}, 1024)[0].whole) or None
+    return None
 
 
 def centre(box: Box) -> Point:
-    return {symbol: span.middle() for symbol, span in box.items()}
+    return {name: t.number(span.middle()) for name, span in box.items()}
 
 
-def samples(box: Box, count: int) -> Iterator[Point]:
+def samples(box: Box, count: int, pace: int = 20) -> Iterator[Point]:
     """The centre, and then seeded points that go further and further toward the ends."""
     yield centre(box)
     draw = random.Random(0)
     for number in range(count):
-        yield {symbol: _drawn(span, draw, 3 + number // 20) for symbol, span in box.items()}
+        yield {name: t.number(_drawn(span, draw, 3 + number // pace)) for name, span in box.items()}
 
 
 def _drawn(span: Span, draw: random.Random, depth: int) -> fmpq:
@@ -100,60 +83,49 @@ def _drawn(span: Span, draw: random.Random, depth: int) -> fmpq:
     return span.middle()
 
 
-def exact_roots(factor: Number, box: Box) -> Iterator[Point]:
+def exact_roots(factor: Term) -> Iterator[Point]:
     """The points where a linear or quadratic polynomial in one symbol is zero."""
-    if not isinstance(factor, Formula):
+    ring = ring_of(factor)
+    if [generator.op for generator in ring.generators] != ["symbol"] or ring.top.total_degree() > 2:
         return
-    ring, top, _ = normal_form(factor)
-    match ring.generators:
-        case [Atom(expr=sp.Symbol() as symbol)] if top.total_degree() <= 2:
-            c, b, a = (top.to_dict().get((degree,), fmpq(0)) for degree in range(3))
-            roots: list[Number] = [-c / b] if not a else []
-            if a and b * b >= 4 * a * c:
-                roots = [
-                    (side * power(b * b - 4 * a * c, fmpq(1, 2)) - b) / (2 * a) for side in (1, -1)
-                ]
-            yield from ({symbol: root} for root in roots if is_inside(root, box[symbol]))
+    name = ring.generators[0].value
+    c, b, a = (ring.top.to_dict().get((degree,), fmpq(0)) for degree in range(3))
+    if not a and b:
+        yield {name: t.number(-c / b)}
+    elif a and (square := b * b - 4 * a * c) >= 0:
+        root = t.power(t.number(square), t.number(fmpq(1, 2))) if square else t.ZERO
+        for side in (1, -1):
+            yield {name: t.add(t.number(-b / (2 * a)), t.mul(t.number(side / (2 * a)), root))}
 
 
-def is_inside(value: Number, span: Span) -> bool:
-    if span.is_point:
-        return sign(value - span.middle()) == 0
-    return (span.low is None or sign(value - span.low) == 1) and (
-        span.high is None or sign(span.high - value) == 1
-    )
+def refutation(claim: Claim, box: Box, point: Point) -> Fact | None:
+    """The fact that the claim is defined and false at a point, if the point is in the box."""
+    for name, span in box.items():
+        for end, inward in zip(span, (1, -1)):
+            side = frozenset({0 if span.is_point else inward})
+            if end is not None and not constant_step(t.minus(point[name], t.number(end)), side):
+                return None
+    place = {name: (at.value, at.value) for name, at in point.items() if at.op == "number"}
+    roots = {t.symbol(name): at for name, at in point.items() if name not in place}
+    own = tuple((_with(roots, a), relation, _with(roots, b)) for a, relation, b in claim)
+    if any(relation not in t.RELATIONS and b in roots for _, relation, b in claim):
+        return None  # a trend needs its symbol
+    main, needed = ([(t.settled(a, place)[0], ok) for a, ok in goals] for goals in goals_of(own))
+    against = [constant_step(term, t.ANY - allowed) for term, allowed in main]
+    steps = [constant_step(*goal) for goal in needed]
+    if not (any(against) and all(steps)):
+        return None
+    region: Region = {name: [span] for name, span in place.items()}
+    return Fact(own, "false", region, [[step or ["any"] for step in against] + steps])
 
 
-def _fits(symbol: sp.Symbol, value: Number) -> bool:
-    number = to_sympy(value)
-    return all(
-        getattr(number, f"is_{fact}") == wanted for fact, wanted in symbol.assumptions0.items()
-    )
+def _with(roots: Mapping[Term, Term], side: Term) -> Term:
+    """A region has rational ends, so an irrational value goes into the claim itself."""
+    new = dict(roots)
+    for term in t.inside_out(side) if roots else ():
+        new.setdefault(term, t.node(term.op, *[new[arg] for arg in term.args], value=term.value))
+    return new.get(side, side)
 
 
-def counterexample(goals: list[Goal], box: Box, partial: Point) -> Point | None:
-    """A point of the box, near `partial`, at which the claim is defined and certainly false."""
-    missing = box.keys() - partial.keys()
-    for filler in samples(box, 4 if missing else 0):
-        for rounding in (
-            (fmpq.floor, fmpq.ceil) if any(symbol.is_integer for symbol in box) else (None,)
-        ):
-            point = {symbol: partial.get(symbol, value) for symbol, value in filler.items()}
-            for symbol, value in point.items():
-                if rounding and symbol.is_integer and isinstance(value, fmpq):
-                    point[symbol] = fmpq(rounding(value))
-            if _refutes(goals, box, point):
-                return point
-    return None
-
-
-def _refutes(goals: list[Goal], box: Box, point: Point) -> bool:
-    main = (goal for goal in goals if not goal.is_condition)
-    return (
-        any(sign_at(goal.value, point) not in (None, *goal.allowed) for goal in main)
-        and all(
-            is_inside(value, box[symbol]) and _fits(symbol, value)
-            for symbol, value in point.items()
-        )
-        and all(_is_met(goal, point) for goal in goals if goal.is_condition)
-    )
+def fails_at(main: list[Goal], point: Point) -> bool:
+    return any(sign_at(goal.term, point) not in (None, *goal.allowed) for goal in main)
