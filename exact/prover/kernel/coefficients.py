@@ -5,6 +5,7 @@ import math
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 from contextlib import suppress
+from weakref import WeakKeyDictionary
 
 from flint import fmpq, fmpq_mpoly
 
@@ -13,7 +14,7 @@ from exact.prover.kernel.enclosures import ball_signs, balls, interval, rate_and
 from exact.prover.kernel.polynomials import Ring, ring_of, times
 from exact.prover.kernel.terms import ANY, NULL, POSITIVE, Box, Signs, Span, Term
 
-_known_on = functools.lru_cache(maxsize=64)(lambda box: dict[Term, Signs]())
+_known_on = functools.lru_cache(maxsize=64)(lambda box: WeakKeyDictionary[Term, Signs]())
 
 
 def sum_signs(parts: Iterable[Signs]) -> Signs:

@@ -22,7 +22,7 @@ _EXACT_STEPS: list[Step] = [["ball", 128], ["ball", 2048], ["zero"], ["ball", 16
 
 def constant_step(term: Term, allowed: t.Signs, depth: int = 30) -> Step | None:
     """A step that puts the sign of a constant among those allowed."""
-    for step in _EXACT_STEPS:
+    for step in [["evident"]] if term.op == "number" else _EXACT_STEPS:
         with suppress(Refused):
             if len(found := signs(term, {}, step)) == 1:
                 return step if found <= allowed else None
