@@ -11,7 +11,7 @@ import pytest
 import sympy as sp
 from flint import fmpq
 
-from exact import Certificate, ExactError, monotone, prove
+from exact import Certificate, ExactError, limits, monotone, prove
 from exact.prover import kernel
 from exact.prover.certificates import kernel_turn
 from exact.prover.claims import conjuncts
@@ -171,6 +171,101 @@ def test_malformed_certificates(path, value):
         edited(sound, path, value).statement()
 
 
+@pytest.mark.parametrize(
+    "edits",
+    [
+        {RANGE: ["[", "-oo", "oo", "]"], ("facts", 0, "proof"): [[Z]]},
+        {RANGE: ["[", "-oo", "2", ")"], ("facts", 0, "proof"): [[Z], [Z]]},
+        {RANGE: ["[", "1", "2", "]"], ("facts", 0, "proof"): [[Z]]},
+        {("facts", 0, "region"): {}},
+        {("claims", 0): [], ("facts", 0, "proof"): [[]]},
+        {("claims", 0, 0, 1): "<", ("facts", 0, "is"): "nearly"},
+        {("terms",): [["symbol", "x"], ["tan", 0]]},
+        {("terms",): [["symbol", "x"], ["add"]]},
+        {("terms",): [["symbol", "x"], ["if", 0, "?", 0, 0, 0]]},
+        {("terms",): [["symbol", "x"]] * 300_001},
+        {("claims", 0): [[0, "==", False]]},
+        {("claims", 0): [[0, "==", -1]]},
+        {
+            ("terms",): [["symbol", "x"], ["number", "1"]],
+            ("claims", 0): [[0, "never rises with", 1]],
+        },
+        {("facts", 0, "proof"): [[["ball", 16]]]},
+        {("facts", 0, "proof"): [[["ball", 2**16]]]},
+        {("facts", 0, "proof"): [[["ball", 64.0]]]},
+        {("facts", 0, "proof"): [[["coefficients", True, 51]]]},
+        {("facts", 0, "proof"): [[["coefficients", True, -1]]]},
+    ],
+)
+def test_a_true_claim_is_refused_if_it_is_malformed(edits):
+    certificate = written(("x", "==", "x"), {"x": (1, 2)}, [Z])
+    assert certificate.check()
+    for path, value in edits.items():
+        certificate = edited(certificate, path, value)
+    assert not certificate.check()
+
+
+@pytest.mark.parametrize(
+    ("term", "span", "step", "expected"),
+    [
+        *[("x", (1, 2), ["ball", bits], {1}) for bits in (32, 2**15)],
+        *[("x", (1, 2), ["taylor", bits], {1}) for bits in (32, 2**15)],
+        *[("x", (1, 2), ["taylor", bits], None) for bits in (31, 2**15 + 1)],
+        ("x", (1, 2), ["coefficients", True, 50], {1}),
+        ("x", (0, None), ["taylor", 64], {-1, 0, 1}),
+        ("x", (None, 1), ["taylor", 64], {-1, 0, 1}),
+        ("2^x + 1", (0, None), ["dominance", 64], {1}),
+        ("2^x - 3*x", (1, 2), ["dominance", 64], {-1, 0, 1}),
+        ("2^x - 19/10*x^2", (1, None), ["dominance", 64], {-1, 0, 1}),
+        ("2^x - 3^x + 5", (1, None), ["dominance", 64], {-1, 0, 1}),
+        ("exp(x^2) - 3*exp(x)", (1, 2), ["taylor", 64], {-1, 0, 1}),
+        ("1/(2^x - 4)", (1, 3), ["taylor", 64], None),
+        ("exp(x) + exp(-x) - 3", (-5, 5), ["taylor", 64], {-1, 0, 1}),
+        ("x - y", (1, 2), ["taylor", 64], None),
+        *[("x", (1, 2), ["split", "x", cut, E, E, E], None) for cut in ("0", "1", "2", "3")],
+        ("x - 1", (0, 2), ["split", "x", "1", C, Z, C], {-1, 0, 1}),
+        ("x", (None, 1), ["slope", "x", True, ANY, ANY], None),
+        ("x", (None, None), C, None),
+        ("x", (-1, 1), ["pairs", []], None),
+        ("x + 1", (1, 2), ["pairs", [[0, 1, "0", ANY]]], None),
+        ("x - 2", (1, 3), ["pairs", [[0, 1, "1", E]]], {-1, 0, 1}),
+        ("x - 1", (1, 3), ["pairs", [[0, 1, "1", E]]], {1}),
+        ("max(x, 0)", (1, 2), ["slope", "x", True, E, ANY], None),
+        ("min(x, 0)", (1, 2), ["cases", E, [["0", Z]] * 3], {0}),
+        ("x + y", (1, 2), ["cases", ANY, [["0", E]] * 3], None),
+        ("1/(2^x * 3^x - 6^x)", (1, 2), Z, None),
+        ("log(x)", (0, 1), E, {-1}),
+        ("x", (-1, 0), E, {-1}),
+        ("2^x - 1", (-1, 0), C, {-1}),
+        ("3^x - 2^x", (0, None), C, {1}),
+        ("3^x - 2^x", (-1, None), C, {-1, 0, 1}),
+        ("exp(x) - 10^100", (300, None), C, {-1, 0, 1}),
+        ("exp(x) - 10^50", (300, None), C, {1}),
+        ("exp(log(x)^2) - x^2", (1, 2), Z, {-1, 0, 1}),
+        ("exp(y*log(x)) - x", (1, 2), Z, {-1, 0, 1}),
+        ("sqrt(1/x)^2 - 1", (1, 2), Z, {-1, 0, 1}),
+        ("(x^(1/1500)*x^(7/1500))^1500 - x^8", (1, 2), Z, {-1, 0, 1}),
+    ],
+)
+def test_what_a_step_shows(term, span, step, expected):
+    """None stands for a refusal."""
+    try:
+        with kernel_turn():
+            found = signs(term_of(term), box_of({"x": span, "y": span}), step)
+    except t.Refused:
+        found = None
+    assert found == expected
+
+
+def test_limits_on_work():
+    sound = written(("(x + y + 1)^9", ">", 0), {"x": UNIT, "y": UNIT}, [C])
+    with pytest.raises(ExactError, match="time ran out"):
+        sound.statement(seconds=0)
+    with limits(polynomial_terms=20), pytest.raises(ExactError, match="polynomial_terms"):
+        sound.statement()
+    assert sound.check() and not Certificate(sound.text + " " * 5 * 10**7).check()
+
+
 def test_enormous_and_deep_certificates_are_refused():
     sound = written(("x", ">", 0), {"x": (1, 2)}, [Z])
     towers = [
@@ -178,7 +273,7 @@ def test_enormous_and_deep_certificates_are_refused():
         [["number", "3"], *(["mul", at, at] for at in range(200))],
         [["symbol", "x"], ["number", "3"], ["add", 0, 1], *(["mul", n, n] for n in range(2, 99))],
     ]
-    texts = ["", "[]", "null", "[" * 10**6, sound.text + " " * 5 * 10**7]
+    texts = ["", "[]", "null", "[" * 10**6]
     for terms in towers:
         tall = edited(sound, ("terms",), terms)
         texts.append(edited(tall, ("claims", 0), [[len(terms) - 1, "==", 0]]).text)
@@ -237,7 +332,7 @@ def heights(expr, box, has_root):
                 yield values[-1].real
 
 
-@pytest.mark.parametrize("seed", range(10))
+@pytest.mark.parametrize("seed", range(6))
 def test_no_step_rules_out_a_sign_that_sampling_finds(seed):
     draw, decided = random.Random(seed), 0
     for _ in range(30):

@@ -11,7 +11,7 @@ from exact.prover.kernel.rules import rational, signs
 from exact.prover.kernel.terms import RELATIONS, Box, Goal, Span, Term, require
 
 FORMAT, VERSION = "exact certificate", 1
-MOST_BYTES = 50_000_000
+MOST_BYTES, MOST_TERMS = 50_000_000, 300_000
 Claim = tuple[tuple[Term, str, Term], ...]  # relations that must all hold
 Region = dict[str, list[Span]]  # for each symbol, an open interval or a point; then closed ends
 _TRENDS = {"never falls with": ">=", "never rises with": "<="}
@@ -62,6 +62,7 @@ def read(text: str) -> list[Fact]:
     data = json.loads(text)
     require(data["format"] == FORMAT, "it is not a certificate")
     require(data["version"] == VERSION, f"its format is not version {VERSION}")
+    require(len(data["terms"]) <= MOST_TERMS, "it has too many terms")
     terms: list[Term] = []
     for row in data["terms"]:
         terms.append(_term(row, terms))
