@@ -178,6 +178,7 @@ def test_malformed_certificates(path, value):
         {RANGE: ["[", "-oo", "2", ")"], ("facts", 0, "proof"): [[Z], [Z]]},
         {RANGE: ["[", "1", "2", "]"], ("facts", 0, "proof"): [[Z]]},
         {("facts", 0, "region"): {}},
+        {("facts", 0, "proof"): [[Z, Z]]},
         {("claims", 0): [], ("facts", 0, "proof"): [[]]},
         {("claims", 0, 0, 1): "<", ("facts", 0, "is"): "nearly"},
         {("terms",): [["symbol", "x"], ["tan", 0]]},
@@ -234,6 +235,27 @@ def test_a_true_claim_is_refused_if_it_is_malformed(edits):
         ("min(x, 0)", (1, 2), ["cases", E, [["0", Z]] * 3], {0}),
         ("x + y", (1, 2), ["cases", ANY, [["0", E]] * 3], None),
         ("1/(2^x * 3^x - 6^x)", (1, 2), Z, None),
+        ("1/(1 - x)", (2, 3), ["factors", [C]], {-1}),
+        ("1/(-exp(x))", (2, 3), ["taylor", 64], {-1}),
+        ("x^2 - 1", (0, 3), B, {-1, 0, 1}),
+        ("1/x", (-1, 1), B, {-1, 0, 1}),
+        ("x", (0, None), B, {-1, 0, 1}),
+        ("x", (None, 0), B, {-1, 0, 1}),
+        ("exp(1/x) - 1/2", (-1, 1), C, {-1, 0, 1}),
+        ("exp(1/x) - 2", (1, 2), C, {-1, 0, 1}),
+        ("log(x) - 6", (300, 500), C, {-1, 0, 1}),
+        ("log(x) - 7", (300, 500), C, {-1}),
+        ("3^x - 2^x", (-2, -1), C, {-1, 0, 1}),
+        ("3^x - 2^x", (-1, 1), C, {-1, 0, 1}),
+        ("4 - 3^x + 2^x", (0, 1), ["coefficients", False, 0], {1}),
+        ("x*y - y", (1, 2), ["terms", [0], [E, E]], {1}),
+        ("x - 2", (1, 3), ["terms", [0], [ANY]], {-1, 0, 1}),
+        ("x - 2", (1, 3), ["terms", [], [E, E]], {-1, 0, 1}),
+        ("sqrt(2)^3 - 2", (1, 2), E, {1}),
+        (sp.sin(1), (1, 2), E, {1}),
+        ("exp(x*log(4/3)) * 3^x - 4^x + 1/10", (1, None), ["dominance", 64], {1}),
+        ("2^(x*sqrt(2)) - 2^(x*sqrt(2 + 10^-40))/2", (1, None), ["dominance", 64], {-1, 0, 1}),
+        ("2^(x*sqrt(2 + 10^-40))/2 - 2^(x*sqrt(2))", (1, None), ["dominance", 64], {-1, 0, 1}),
         ("log(x)", (0, 1), E, {-1}),
         ("x", (-1, 0), E, {-1}),
         ("2^x - 1", (-1, 0), C, {-1}),
@@ -255,6 +277,13 @@ def test_what_a_step_shows(term, span, step, expected):
     except t.Refused:
         found = None
     assert found == expected
+
+
+def test_taylor_bounds_count_the_remainder():
+    """exp(x) less its Taylor polynomial of degree 7 is 0.00003 at x = 1."""
+    polynomial = sum(x**n / sp.factorial(n) for n in range(8))
+    term, box = term_of(polynomial + sp.Rational(1, 10**6) - sp.exp(x)), box_of({"x": (-1, 1)})
+    assert signs(term, box, ["taylor", 64]) == {-1, 0, 1}
 
 
 def test_limits_on_work():

@@ -51,7 +51,7 @@ def _spans(row: Any) -> list[Span]:
     require(opening in ("(", "[") and closing in (")", "]"), "a range is malformed")
     ends = [low] * (opening == "[") + [high] * (closing == "]")
     require(None not in ends, "a range is closed at infinity")
-    if ends == [low, low] and low == high:
+    if ends == [low, low]:
         return [(low, low)]
     require(low is None or high is None or low < high, "a range is empty")
     return [(low, high), *[(end, end) for end in ends]]
