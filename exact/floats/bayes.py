@@ -237,9 +237,12 @@ def _require_same_data(models: Any, kinds: tuple[type, ...]) -> None:
     ):
         hint = 'pass {"name": result, ...}, with results of floats.fit or floats.posterior'
         raise ExactError("these are not models that can be compared", hint)
-    sizes = {name: model._likelihood.size for name, model in models.items()}
-    if not math.isclose(min(sizes.values()), max(sizes.values())):
-        listed = ", ".join(f"{quoted(name)} has {size:g} trials" for name, size in sizes.items())
+    first, *others = (model._likelihood.tallies() for model in models.values())
+    if any(len(other) != len(first) or not np.allclose(other, first, 1e-9) for other in others):
+        listed = ", ".join(
+            f"{quoted(name)} has {model._likelihood.size:g} trials"
+            for name, model in models.items()
+        )
         raise ExactError(
             f"these models were not given the same data: {listed}", "fit each to all of it"
         )

@@ -12,7 +12,7 @@ from exact.extras import optional
 from exact.tables.cells import Array
 
 Surface = Callable[[Array], Array]
-_STEP, _CLIFF = 1e-4, 1e30
+_STEP, _CLIFF, _NARROW = 1e-4, 1e30, 1e3
 
 
 class Summit(NamedTuple):
@@ -35,21 +35,37 @@ def scattered(size: int, count: int, reach: float = 3.0) -> Array:
     return ((0.5 + np.arange(count)[:, None] * steps) % 1 - 0.5) * 2 * reach  # type: ignore[no-any-return]
 
 
-def _shape(surface: Surface, place: Array, step: float) -> tuple[float, Array, Array]:
-    """The height, the slope and the downward curvature, from one call. A cliff counts as level."""
-    size, unit = len(place), np.eye(len(place))
+def _differences(surface: Surface, place: Array, steps: Array) -> tuple[float, Array, Array]:
+    """Per step, along each row of `steps`, from one call. A cliff counts as level."""
+    size = len(place)
     rows, columns = np.triu_indices(size, 1)
-    moves = np.vstack([unit, unit[rows] + unit[columns]])
-    found = surface(place + step * np.vstack([np.zeros(size), moves, -moves]))
-    if not np.isfinite(height := found[0]):
-        return -_CLIFF, np.zeros(size), unit
-    ahead, behind = np.where(np.isfinite(found[1:]), found[1:] - height, 0).reshape(2, -1)
-    bends = -(ahead + behind) / step**2
+    moves = np.vstack([steps, steps[rows] + steps[columns]])
+    found = surface(place + np.vstack([np.zeros(size), moves, -moves]))
+    if not (height := found[0]) > -_CLIFF:
+        return -_CLIFF, np.zeros(size), np.eye(size) * 1e-9
+    ahead, behind = np.where(found[1:] > -_CLIFF, found[1:] - height, 0).reshape(2, -1)
+    bends = -(ahead + behind)
     curvature = np.diag(bends[:size])
     curvature[rows, columns] = curvature[columns, rows] = (
         bends[size:] - bends[rows] - bends[columns]
     ) / 2
-    return height, (ahead - behind)[:size] / (2 * step), curvature
+    return height, (ahead - behind)[:size] / 2, curvature
+
+
+def _shape(surface: Surface, place: Array, step: float, guess: Array) -> tuple[float, Array, Array]:
+    """The height, the slope and the downward curvature, given a guess at the last.
+
+    Steps across a narrow ridge are shortened, so that they stay on its crest.
+    """
+    for _ in range(4):
+        sizes, directions = np.linalg.eigh(guess)
+        lengths = np.maximum(step / np.sqrt(1 + abs(sizes) / _NARROW), 1e-12)
+        height, slope, bends = _differences(surface, place, (directions * lengths).T)
+        back = directions / lengths
+        guess = back @ bends @ back.T
+        if abs(bends).max() < 100 * _NARROW * step**2 + 1e-9 * abs(height):
+            break
+    return height, back @ slope, guess
 
 
 def _gain(slope: Array, curvature: Array) -> float:
@@ -62,10 +78,12 @@ def climb(surface: Surface, start: Array) -> Summit:
     """By Newton's steps within a trust region."""
     if not len(start):
         return Summit(float(surface(start[None])[0]), start)
+    last = [np.eye(len(start))]
 
     @functools.cache
     def shape(*place: float) -> tuple[float, Array, Array]:
-        height, slope, curvature = _shape(surface, np.array(place), _STEP)
+        height, slope, curvature = _shape(surface, np.array(place), _STEP, last[0])
+        last[0] = curvature
         is_done = _gain(slope, curvature) < tolerance(height) / 1000
         return -height, -slope * (not is_done), curvature
 
@@ -99,7 +117,7 @@ def crawl(surface: Surface, summit: Summit) -> Summit:
     return Summit(-float(run.fun), run.x, bool(run.success))
 
 
-def highest(surface: Surface, starts: Array, heights: Array) -> Summit:
+def summits_from(surface: Surface, starts: Array, heights: Array) -> list[Summit]:
     """Climb from the best start, and from others that a valley parts from what has been found."""
     size = starts.shape[1]
     distances = np.linalg.norm(starts[:, None] - starts, axis=2)
@@ -113,12 +131,12 @@ def highest(surface: Surface, starts: Array, heights: Array) -> Summit:
         between = starts[order] * (1 - shares) + np.clip(summits[-1].place, -6, 6) * shares
         lowest = surface(between.reshape(2 * len(order), size)).reshape(2, len(order)).min(0)
         order = [at for at, low in zip(order, lowest) if low < heights[at] - tolerance(heights[at])]
-    return max(summits, key=lambda summit: summit.height)
+    return sorted(summits, key=lambda summit: -summit.height)
 
 
 def is_peak(surface: Surface, summit: Summit) -> bool:
     """Whether the optimiser has settled where the surface curves down in every direction."""
-    _, _, curvature = _shape(surface, summit.place, 10 * _STEP)
+    _, _, curvature = _shape(surface, summit.place, 10 * _STEP, np.eye(len(summit.place)))
     own = curvature.diagonal()
     if not summit.is_settled or own.min() < 1e-2 + 1e-8 * abs(summit.height):
         return False

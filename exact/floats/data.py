@@ -135,6 +135,10 @@ def _csv_rows(
     header = rows.pop(min(rows), []) if rows else []
     width = max((at + 1 for at, name in enumerate(header) if name.strip()), default=0)
     for line, row in rows.items():
+        for inner in (cell.split("\n")[1:-1] for cell in row if "\n" in cell):
+            if inner and all(one.count(best[3]) == width - 1 > 0 for one in inner):
+                message = f"{file}, line {line}: a quoted cell that ends here has rows inside it"
+                raise ParseError(message, "remove the stray quotes")
         if len(row) < width or "".join(row[len(header) :]).strip():
             message = f"{file}, line {line}: there are {len(row)} cells, and the header has {width}"
             raise ParseError(message, f"put quotes around any cell that has {best[3]!r} in it")

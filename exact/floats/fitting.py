@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import functools
 import math
 from collections.abc import Mapping
 from statistics import NormalDist
@@ -13,7 +12,7 @@ import sympy as sp
 
 from exact.errors import ExactError, UndefinedError, quoted
 from exact.extras import optional
-from exact.floats.climbing import Summit, climb, crawl, highest, is_peak, scattered, tolerance
+from exact.floats.climbing import Summit, climb, crawl, is_peak, scattered, summits_from, tolerance
 from exact.floats.data import real
 from exact.floats.likelihood import Likelihood
 from exact.floats.space import FAR, Space
@@ -22,7 +21,7 @@ from exact.numbers.bridge import is_infinity
 from exact.shown import Shown, display
 from exact.tables.cells import Array
 
-_ROUNDS = 5
+_ROUNDS, _PROFILE_STEPS = 5, 300
 
 
 class _Higher(Exception):
@@ -44,10 +43,11 @@ class Fit(Shown):
     def __init__(self, likelihood: Likelihood) -> None:
         self._likelihood, self._space = likelihood, Space(likelihood.constraints)
         self.notes: list[str] = []
-        summit = self._first_summit()
+        summit, *rivals = self._first_summits()
         for _ in range(_ROUNDS):
             try:
                 self._settle(summit)
+                self.notes += filter(None, map(self._rival_note, rivals))
                 return
             except _Higher as higher:
                 summit = climb(self._surface, self._space.coordinates(higher.point[None])[0])
@@ -56,30 +56,45 @@ class Fit(Shown):
     def _surface(self, coordinates: Array) -> Array:
         return self._likelihood(self._space.points(coordinates))
 
-    def _first_summit(self) -> Summit:
+    def _first_summits(self) -> list[Summit]:
         size = self._space.size
         self._surface(scattered(size, 1))  # which tells how many points come cheaply
         count = max(8 + 12 * size, min(self._likelihood.pace // 4, 120 * size, 400))
         for starts in (scattered(size, count), scattered(size, 1000, 12.0)):
             if (heights := self._surface(starts)).max() > -np.inf:
-                self._starts = starts[np.argsort(-heights)[:4]]
-                return highest(self._surface, starts, heights)
+                others = starts[heights > -np.inf][: 4 + 2 * size]
+                self._starts = np.vstack([starts[np.argsort(-heights)[:3]], others])
+                return summits_from(self._surface, starts, heights)
         raise self._likelihood.impossible(self._space.points(scattered(size, 16)))
 
     def _settle(self, summit: Summit) -> None:
         is_regular = not len(summit.place) or is_peak(self._surface, summit)
-        if not is_regular:
-            others = [climb(self._surface, start) for start in self._starts]
+        if not is_regular:  # it may have followed a ridge that leads away from the peak
+            opposite = -np.clip(summit.place, -8, 8)  # where that ridge comes back from infinity
+            others = [climb(self._surface, start) for start in (*self._starts, opposite)]
             summit = max(summit, *others, key=lambda one: one.height)
+            self._starts = self._starts[:0]
+            self._likelihood.require_scatter(self._space.points(summit.place[None])[0])
             if not summit.is_settled or self._likelihood.constraints.curved:
                 summit = crawl(self._surface, summit)
             if not summit.is_settled:
                 raise _Higher(self._space.points(summit.place[None])[0])
         self.log_likelihood, self._point = summit.height, self._space.points(summit.place[None])[0]
+        self._likelihood.require_scatter(self._point)
         estimates = self._point if is_regular else self._at_the_ends(summit.place)
         self.values: dict[sp.Symbol, float] = dict(
             zip(self._likelihood.symbols, estimates.tolist())
         )
+
+    def _rival_note(self, rival: Summit) -> str | None:
+        between = (rival.place + self._space.coordinates(self._point[None])[0]) / 2
+        if rival.height < self.log_likelihood - 2 or not is_peak(self._surface, rival):
+            return None
+        if self._surface(between[None])[0] > rival.height - 1e-3:
+            return None
+        values = zip(self._likelihood.symbols, self._space.points(rival.place[None])[0])
+        place = ", ".join(f"{symbol} = {value:.4g}" for symbol, value in values)
+        return f"another peak is about as high, at {place}; the intervals may leave it out"
 
     def _at_the_ends(self, place: Array) -> Array:
         """Move each estimate to an end that is as good; refuse one that could be anywhere."""
@@ -135,32 +150,37 @@ class Fit(Shown):
         step = 0.03 * (high - low) if math.isfinite(high - low) else 0.1 * max(abs(value), 1)
         found = False
         for other in (other for other in (value - step, value + step) if low < other < high):
-            height, point = self._profile(at, other, self._point)
+            height, point = self._profile(at, other, self._point[None])
             if height > self.log_likelihood + 10 * slack:
                 raise _Higher(point)
             found |= height >= self.log_likelihood - slack
         return found
 
-    def _profile(self, at: int, value: float, near: Array) -> tuple[float, Array]:
+    def _profile(
+        self, at: int, value: float, guesses: Array, enough: float = math.inf
+    ) -> tuple[float, Array]:
         """The greatest log-likelihood with one parameter held at a value, and where it is."""
         space = Space(self._likelihood.constraints, at)
-        start = space.coordinates(np.where(np.arange(len(near)) == at, value, near)[None])[0]
+        starts = space.coordinates(np.where(np.arange(space.size) == at, value, guesses))
+        held, starts = starts[0, at], np.delete(starts, at, axis=1)
 
         def points(others: Array) -> Array:
-            return space.points(np.insert(others, at, start[at], axis=1))
+            return space.points(np.insert(others, at, held, axis=1))
 
         def surface(others: Array) -> Array:
             return self._likelihood(points(others))
 
-        warm = np.delete(start, at)
-        best = climb(surface, warm)
-        if len(warm) and (
-            best.height == -np.inf or not best.is_settled or abs(best.place).max() > 4
-        ):
-            starts = scattered(len(warm), 12 * len(warm))  # it may be stuck where all is flat
-            best = max(
-                best, climb(surface, starts[surface(starts).argmax()]), key=lambda one: one.height
-            )
+        def best_from(some: Array) -> Summit:
+            return climb(surface, some[surface(some).argmax() if len(some) > 1 else 0])
+
+        best = best_from(starts)
+        if (
+            len(best.place)
+            and best.height < enough
+            and (best.height == -np.inf or not best.is_settled or abs(best.place).max() > 4)
+        ):  # it may be stuck where all is flat
+            fresh = best_from(scattered(space.size - 1, 12 * (space.size - 1)))
+            best = max(best, fresh, key=lambda one: one.height)
         return best.height, points(best.place[None])[0]
 
     def __getitem__(self, symbol: sp.Symbol | str) -> float:
@@ -172,39 +192,38 @@ class Fit(Shown):
 
     def interval(self, symbol: sp.Symbol | str, level: float = 0.95) -> tuple[float, float]:
         """The profile interval: the values that a likelihood-ratio test at this level keeps."""
-        at, drop = (
-            self._likelihood.symbol(symbol),
-            NormalDist().inv_cdf((1 + require_level(level)) / 2),
-        )
-        space, near = Space(self._likelihood.constraints, at), [self._point]
+        at = self._likelihood.symbol(symbol)
+        drop = NormalDist().inv_cdf((1 + require_level(level)) / 2)
+        return self._end_of_profile(at, -1, drop), self._end_of_profile(at, 1, drop)
 
-        def value(coordinate: float) -> float:
-            return float(space.points(np.full((1, space.size), coordinate))[0, at])
+    def _end_of_profile(self, at: int, side: int, drop: float) -> float:
+        """Follow the ridge outwards by secants, until it has dropped so many standard deviations.
 
-        @functools.cache
-        def excess(coordinate: float) -> float:
-            """In standard deviations, so that it is nearly linear."""
-            height, near[0] = self._profile(at, value(coordinate), near[0])
-            return math.sqrt(2 * min(max(self.log_likelihood - height, 0), 1e6)) - drop
-
-        def end(side: int) -> float:
-            inside, step, near[0] = (
-                float(space.coordinates(self._point[None])[0, at]),
-                0.2,
-                self._point,
-            )
-            while side * inside < FAR:
-                outside = side * min(side * inside + step, FAR)
-                if excess(outside) > 0:
-                    if excess(inside) > 0:
-                        return value(inside)
-                    return value(
-                        optional("scipy.optimize", "fit").brentq(excess, inside, outside, xtol=1e-6)
-                    )
-                inside, step = outside, step * 2
-            return space.range_of_first()[side > 0]
-
-        return end(-1), end(1)
+        A step that lands too low may only have left the ridge, so it never closes a bracket.
+        """
+        space, step = Space(self._likelihood.constraints, at), 0.1
+        before = inside = self._point
+        well_inside = self.log_likelihood - (0.99 * drop) ** 2 / 2
+        edge = space.range_of_first()[side > 0]
+        place, depth, last_step = float(space.coordinates(inside[None])[0, at]), 0.0, step
+        for _ in range(_PROFILE_STEPS):
+            is_far = math.isinf(edge) and side * inside[at] > 1e7 * max(abs(self._point[at]), 1)
+            if is_far or side * place >= FAR:
+                return edge
+            value = float(space.points(np.full((1, space.size), place + side * step))[0, at])
+            guesses = _onwards(before, inside, at, value, step / last_step)
+            height, point = self._profile(at, value, guesses, well_inside)
+            found = math.sqrt(2 * min(max(self.log_likelihood - height, 0), 1e6))
+            if abs(found - drop) < 1e-6 or step < 1e-10:
+                return value
+            share = (drop - depth) / max(found - depth, 1e-12)
+            if found > drop:
+                step *= max(share, 0.1)
+            else:
+                before, inside, place, depth = inside, point, place + side * step, found
+                last_step, step = step, min(step * min(share - 1, 3), 4)
+        message = f"the profile of {self._likelihood.symbols[at]} did not converge"
+        raise UndefinedError(message, "give bounds, or use posterior")
 
     def predictions(self) -> Any:
         """A frame of what was observed in each condition, beside what the estimates predict."""
@@ -215,15 +234,19 @@ class Fit(Shown):
         return display().plot_predictions(self.predictions(), axes)
 
 
+def _onwards(before: Array, last: Array, at: int, value: float, ratio: float) -> Array:
+    """Where a ridge may go next: nowhere, in a straight line, or by the same factors."""
+    with np.errstate(all="ignore"):
+        straight = last + (last - before) * (value - last[at]) / (last[at] - before[at])
+        guesses = np.array([last, straight, last * (last / before) ** ratio])
+    return np.where(np.isfinite(guesses), guesses, last)
+
+
 def _end(value: Any, side: int) -> float:
-    if value is None or is_infinity(value) or is_infinity(str(value).removeprefix("-")):
-        return (
-            side * math.inf
-            if value is None
-            else -math.inf
-            if str(value).startswith("-")
-            else math.inf
-        )
+    if value is None:
+        return side * math.inf
+    if is_infinity(value) or is_infinity(str(value).removeprefix("-")):
+        return -math.inf if str(value).startswith("-") else math.inf
     return real(value)
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
@@ -65,6 +66,14 @@ class Likelihood:
             )
         return names.index(str(name))
 
+    def tallies(self) -> list[float]:
+        """How often each response was given, sorted. No way of modelling the data changes this."""
+        totals: defaultdict[object, float] = defaultdict(float)
+        for block in (block for task in self.tasks for block in task.blocks):
+            for response, count in zip(block.response.tolist(), block.count.tolist()):
+                totals[block.options.values[response] if block.options else (response,)] += count
+        return sorted(filter(None, totals.values()))
+
     def _evaluators(self, points: Array) -> Iterator[tuple[Task, Floats]]:
         arrays = {str(symbol): points[:, at, None] for at, symbol in enumerate(self.symbols)}
         shared = Floats(arrays, _BATCH)
@@ -85,6 +94,8 @@ class Likelihood:
     def __call__(self, points: Array) -> Array:
         """It is −∞ wherever the model is undefined."""
         totals = np.zeros(len(points))
+        if not len(points):
+            return totals
 
         def work(some: slice) -> int:
             largest = 1
@@ -97,7 +108,16 @@ class Likelihood:
 
         with np.errstate(all="ignore"):
             self.pace = in_batches(len(points), work, self.pace)
-        return np.where(np.isnan(totals) | ~self.allows(points), -np.inf, totals)
+        return np.where(np.isfinite(totals) & self.allows(points), totals, -np.inf)
+
+    def require_scatter(self, point: Array) -> None:
+        """If the model can match every rating, the likelihood has no top as the noise shrinks."""
+        with np.errstate(all="ignore"):
+            for task, floats in self._evaluators(point[None]):
+                node = None if task.spread is None else values_of(task.spread).node
+                if node and node.symbols and floats.cells(node).linear().max() < 1e-5:
+                    message = "the model matches every rating, so the noise has no best size"
+                    raise UndefinedError(message, "give it one, such as spread=0.1")
 
     def impossible(self, points: Array) -> ExactError:
         """Why the data are impossible at all of these points."""
@@ -124,9 +144,8 @@ class Likelihood:
                         return ModelError(
                             message, hint if block.options else 'use noise="censored"'
                         )
-        return UndefinedError(
-            "no value within the bounds makes the data possible", "widen the bounds"
-        )
+        hint = "widen any bounds or priors, and check the scale of any column"
+        return UndefinedError("no value of the parameters makes the data possible", hint)
 
     def predictions(self, points: Array) -> list[dict[str, Any]]:
         """What was observed, beside the mean prediction over some points."""

@@ -20,6 +20,7 @@ from exact.tables.cells import Array
 Line = tuple[
     Fraction, ...
 ]  # a coefficient for each parameter and then a constant, whose sum is ≥ 0
+_WIDE = 100
 FAR = 30.0  # a coordinate beyond this is as good as infinite
 
 
@@ -73,6 +74,13 @@ class Constraints:
                 self.lines.append((*unit, -side * Fraction(repr(float(end)))))
 
 
+def _between(low: Array, high: Array, z: Array) -> tuple[Array, Array]:
+    """The logistic map onto an interval, and the logarithm of its slope."""
+    width, up, down = np.maximum(high - low, 0), np.logaddexp(0, -z), np.logaddexp(0, z)
+    inside = np.where(z < 0, low + width * np.exp(-up), high - width * np.exp(-down))
+    return inside, np.log(width) - up - down
+
+
 class Space:
     """Coordinates for the parameters. `first` is the one whose interval depends on no other."""
 
@@ -108,6 +116,10 @@ class Space:
             )
             yield at, -below.min(1) if below.size else None, above.min(1) if above.size else None
 
+    def _is_wide(self, at: int) -> bool:
+        """Bounds such as ±10⁶ say little of where a value lies, so magnitudes share the room."""
+        return bool(sum(side[:, -1].min() for side in self._ends[at]) > _WIDE)
+
     def points(self, coordinates: Array) -> Array:
         return self.with_volume(coordinates)[0]
 
@@ -117,16 +129,14 @@ class Space:
         with np.errstate(all="ignore"):
             for at, low, high in self._intervals(points):
                 z = coordinates[:, at]
-                if low is not None and high is not None:
-                    width, up, down = (
-                        np.maximum(high - low, 0),
-                        np.logaddexp(0, -z),
-                        np.logaddexp(0, z),
-                    )
-                    points[:, at] = np.where(
-                        z < 0, low + width * np.exp(-up), high - width * np.exp(-down)
-                    )
-                    volume += np.log(width) - up - down
+                if low is not None and high is not None and self._is_wide(at):
+                    warped, logs = _between(np.arcsinh(low), np.arcsinh(high), z)
+                    inner = np.clip(np.sinh(warped), low, high)
+                    points[:, at] = np.where(np.isinf(z), np.where(z < 0, low, high), inner)
+                    volume += logs + np.log(np.cosh(warped))
+                elif low is not None and high is not None:
+                    points[:, at], logs = _between(low, high, z)
+                    volume += logs
                 elif low is None and high is None:
                     points[:, at] = np.sinh(np.clip(z, -FAR, FAR))
                     volume += np.log(np.cosh(z))
@@ -142,6 +152,8 @@ class Space:
         with np.errstate(all="ignore"):
             for at, low, high in self._intervals(points):
                 x = points[:, at]
+                if low is not None and high is not None and self._is_wide(at):
+                    x, low, high = map(np.arcsinh, (x, low, high))
                 found[:, at] = np.arcsinh(x) * (low is None and high is None)
                 found[:, at] += 0 if low is None else np.log(np.maximum(x - low, 0))
                 found[:, at] -= 0 if high is None else np.log(np.maximum(high - x, 0))

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 import sympy as sp
 from oracles import fits as oracle
-from scipy import optimize, stats
+from scipy import optimize, special, stats
 
 from exact import RSA, Distribution, ExactError, Latent, Table, smoking
 from exact.floats import choices, compare, fit, ratings, vectorise
@@ -189,6 +189,7 @@ def test_every_form_of_a_task_gives_one_fit(tmp_path):
         ("u,answer\n1,some\n", "no column 'w'"),
         ("u,w\n1,5,some\n", "line 2: there are 3 cells"),
         ('u,w\n1,"some\n', "line 2"),
+        ('u,w\n"hm,all\n2,some\n5",some\n', "has rows inside it"),
         ("u,w\n", "no rows"),
         ("", "empty"),
     ],
@@ -279,7 +280,7 @@ def test_a_table_of_models_and_a_plot():
     points = np.vstack([one.get_offsets() for one in fits["uniform"].plot().collections])
     assert len(points) == 18 and np.corrcoef(points.T)[0, 1] > 0.95
     with pytest.raises(ExactError, match="same data"):
-        compare({**fits, "coin": fit(COIN, {0: 1, 1: 1})})
+        compare({"one": fit(COIN, {0: 3, 1: 4}), "other": fit(COIN, {0: 5, 1: 2})})
 
 
 def test_vectorise_knows_any_function_and_keeps_its_digits():
@@ -299,3 +300,49 @@ def test_a_large_table_in_floats_agrees_with_its_certified_digits(alpha):
     curves = vectorise(table, ALPHA, x)(alpha, [0, 0.5])
     for key, digits in table.substitute({ALPHA: alpha, x: 0.5}).digits(12).items():
         assert curves[key][1] == pytest.approx(float(digits), rel=1e-9, abs=0)
+
+
+def logistic(utility):
+    return Distribution({True: sp.exp(utility), False: 1})
+
+
+@pytest.mark.parametrize(("seed", "mean", "spread"), [(3, 175, 8), (0, 2000, 5), (1, 5e4, 2e4)])
+def test_a_threshold_on_a_column_in_its_own_units(seed, mean, spread):
+    random = np.random.RandomState(seed)
+    z = random.randn(200)
+    said = random.rand(200) < special.expit(2 * z)
+    data = {"x": mean + spread * z, "said": said}
+
+    def loss(slope, offset):  # in standard units, where it is easy
+        return np.logaddexp(0, np.where(said, -1, 1) * (slope * z + offset)).sum()
+
+    least = optimize.minimize(lambda point: loss(*point), [0, 0]).fun
+    for utility in (p * (x - q), p * x + q):
+        best = fit(choices(logistic(utility), data, "said", columns=[x]))
+        assert best.log_likelihood == pytest.approx(-least, abs=1e-5)
+        for end in best.interval(p):
+            profile = optimize.minimize_scalar(lambda offset: loss(end * spread, offset)).fun
+            assert profile - least == pytest.approx(stats.chi2.ppf(0.95, 1) / 2, abs=1e-3)
+
+
+@pytest.mark.parametrize("bounds", [(-1e7, 1e7), (0, 1e9)])
+def test_wide_bounds_change_nothing(bounds):
+    ends = fit(logistic(x), {True: 80, False: 20}, {x: bounds}).interval(x)
+    drops = 80 * np.log(0.8 / special.expit(ends)) + 20 * np.log(0.2 / (1 - special.expit(ends)))
+    assert drops == pytest.approx([stats.chi2.ppf(0.95, 1) / 2] * 2, abs=1e-3)
+
+
+def test_a_profile_follows_a_narrowing_ridge():
+    """The first task fixes α(q − 1) alone. The second bounds α from below, but not from above."""
+    sure = Distribution({True: 3 - sp.exp(-ALPHA), False: 1 + sp.exp(-ALPHA)})
+    tasks = [(logistic(ALPHA * (q - 1)), {True: 80, False: 20}), (sure, {True: 70, False: 30})]
+    assert fit(tasks).interval(ALPHA)[1] == math.inf
+
+
+def test_a_second_peak_and_a_likelihood_with_no_top():
+    assert "another peak" in fit(logistic(x**2), {True: 80, False: 20}).notes[0]
+    with pytest.raises(ExactError, match="do not fix"):
+        fit(logistic(ALPHA), {True: 80, False: 20}, lapse="e")
+    for noise, rating in [("normal", 1), ("censored", 0.5), ("beta", 0.5)]:
+        with pytest.raises(ExactError, match="matches every rating"):
+            fit(ratings(p, {"y": [rating] * 5}, "y", noise=noise))
