@@ -18,7 +18,8 @@ from exact.numbers.side_conditions import SideConditions
 from exact.numbers.substitution import substituted
 from exact.probability.later_terms import Geometric, Later
 from exact.probability.rational_products import RationalTerm
-from exact.prover.claims import conditions_in, side_of
+from exact.prover.claims import Goal, conditions_in, side_of
+from exact.prover.kernel.terms import RELATIONS
 from exact.prover.proving import prove
 from exact.prover.search.values import sign_at, value_at
 
@@ -48,7 +49,27 @@ def _sequence(term: object, index: object, start: SupportsInt) -> tuple[Number, 
     if not isinstance(index, str | sp.Symbol):
         raise ExactError(f"{quoted(index)} is not a symbol", "use a sympy Symbol or its name")
     symbol = sp.Symbol(str(index), integer=True)
-    return substituted([side_of(term).value], {index: symbol})[0], symbol, int(start)
+    side = side_of(term)
+    kept = set(conditions_in(side.value))
+    for goal in (goal for goal in side.conditions if goal not in kept):
+        _require_defined(goal, index, symbol, int(start))
+    return substituted([side.value], {index: symbol})[0], symbol, int(start)
+
+
+def _require_defined(goal: Goal, written: sp.Symbol | str, index: sp.Symbol, start: int) -> None:
+    """A condition that has cancelled, as that of (n − 5)/(n − 5) does, still has to hold."""
+    (value,) = substituted([goal.value], {written: index})
+    if symbols_in(value) != [index]:
+        return
+    checked = range(start, start + _CHECKED_TERMS)
+    allowed = goal.allowed if goal.exponent is None else RELATIONS[">="]
+    for position in checked:
+        if sign_at(value, {index: fmpq(position)}) not in allowed:
+            raise _undefined(position)
+    relation = next(name for name, signs in RELATIONS.items() if signs == allowed)
+    if not Later(index, checked[-1]).prove([(value, relation, 0)]):
+        message = f"cannot show that each term after number {checked[-1]} is defined"
+        raise UndefinedError(message, "cancel its common factors yourself")
 
 
 def _product(term: Number, index: sp.Symbol, start: int) -> sp.Expr:
@@ -97,6 +118,11 @@ def _outside(position: object) -> ModelError:
     return ModelError(f"term {position} is outside [0, 1]", "give a probability for every index")
 
 
+def _undefined(position: int) -> UndefinedError:
+    message = f"term {position} is undefined, or cannot be evaluated"
+    return UndefinedError(message, "use powers, exp and log, and give the first index as start=")
+
+
 def _checked_sign(term: Number, index: sp.Symbol, position: int) -> int | None:
     point: dict[sp.Symbol, Number] = {index: fmpq(position)}
     sides = [sign_at(value, point) for value in (term, 1 - term)]
@@ -108,8 +134,7 @@ def _checked_sign(term: Number, index: sp.Symbol, position: int) -> int | None:
     if -1 in sides:
         raise _outside(position)
     if None in sides or has_zero_to_zero:
-        message = f"term {position} is undefined, or cannot be evaluated"
-        raise UndefinedError(message, "use powers, exp and log, and give the first index as start=")
+        raise _undefined(position)
     return sides[0]
 
 

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import functools
 from dataclasses import dataclass, field
 from typing import Any
 
 import sympy as sp
+from flint import fmpq
 
 from exact.budget import depth_guarded
 from exact.errors import ExactError, LimitError, UndefinedError
@@ -76,6 +78,18 @@ def thresholds(
         return []
     isolator = Isolator(variable, span, search)
     ends = {end.middle(): Root.at(end.middle()) for end in closed}
+    relations, name = relations_in(claim), str(variable)
+
+    @functools.cache
+    def holds_at_point(at: fmpq) -> bool:
+        """Where a weight is 0, a model may have a value that its formula does not give."""
+        own = claim_on(relations, {name: Span(at, at)})
+        return bool(fact_on(own, "true", {name: [(at, at)]}, search, DEPTHS[:1]))
+
+    def holds(root: Root) -> bool:
+        low, high = root.bracket
+        return isolator.holds(goals, root) or (low == high and holds_at_point(low))
+
     try:
         roots = isolator.roots(goals)
         between = [isolator.holds(goals, Root.at(gap.middle())) for gap in gaps(span, roots)]
@@ -86,13 +100,13 @@ def thresholds(
         ]
         found, narrowed = [], {}
         for root, below, above in places:
-            if root and {below, at := isolator.holds(goals, root), above} >= {True, False}:
+            if root and {below, at := holds(root), above} >= {True, False}:
                 narrowed[root.bracket] = isolator.narrowed(root, digits)
                 found.append((narrowed[root.bracket].bracket, below, at, above))
         roots = [narrowed.get(root.bracket, root) for root in roots]
-        points = [(root, isolator.holds(goals, root)) for root in (*roots, *ends.values())]
+        points = [(root, holds(root)) for root in (*roots, *ends.values())]
         pieces = [*zip(gaps(span, roots), between)]
-        certificate = _certified(relations_in(claim), str(variable), pieces, points, search)
+        certificate = _certified(relations, name, pieces, points, search)
     except (OutOfTime, Refused) as error:
         if not search.is_over:
             raise LimitError(f"the thresholds were not isolated: {error}") from None

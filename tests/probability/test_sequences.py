@@ -102,6 +102,9 @@ def test_parameters_wait_for_their_values():
         ("1 - 1/2^(2^n)", 1, UndefinedError),
         ("1 - 1/(n + 10^6)^3", 1, LimitError),
         ("1/2", 0.5, ExactError),
+        ("(n - 5)/(n - 5)", 2, UndefinedError),
+        ("(n - 500)/(n - 500)", 2, UndefinedError),
+        ("(n - 1)/(n - 1) * (1 - 1/(n + 1)^2)", 1, UndefinedError),
     ],
 )
 def test_refusals(term, start, error):

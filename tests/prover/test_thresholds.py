@@ -4,7 +4,7 @@ import mpmath
 import pytest
 import sympy as sp
 
-from exact import ExactError, thresholds
+from exact import RSA, ExactError, thresholds
 from exact.errors import LimitError, UndefinedError
 
 R = sp.Rational
@@ -109,3 +109,11 @@ def test_random_claims_against_sampling():
     outcomes = {seed: agrees_with_sampling(seed) for seed in range(60)}
     assert [seed for seed, agrees in outcomes.items() if agrees is False] == []
     assert list(outcomes.values()).count(True) > 30
+
+
+def test_where_a_weight_is_0_the_model_has_its_own_value():
+    sure = RSA({0: x, 1: 1 - x}, {"a": [0, 1], "b": [1]}).listener("a")[0]
+    assert thresholds((sure, ">=", 0), x, within=[0, 1]) == []
+    # Only at 0 is "b" never said, which leaves "a" with no implicature: 1/2 in place of 1/4.
+    vague = RSA([0, 1], {"a": [0, 1], "b": {0: x}}).listener("a")[0]
+    assert summary(thresholds((vague, ">", "1/3"), x, within=[0, 1])) == [(0, "-TF")]
