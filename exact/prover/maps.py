@@ -93,7 +93,7 @@ def _interval(spans: list[Any]) -> sp.Interval:
 
 @depth_guarded
 def region(
-    claim: Any, where: Mapping[Any, Any], *, share: Any = 0.95, seconds: float = 60
+    claim: Any, where: Mapping[Any, Any], *, share: Any = 0.95, seconds: float = 300
 ) -> Region:
     """Cover that `share` of a box of one to three parameters with certified true and false parts.
 

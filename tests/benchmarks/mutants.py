@@ -1,6 +1,15 @@
 """Break the kernel in one place at a time, and list the breaks that its tests do not notice.
 
 Run `python tests/benchmarks/mutants.py [MODULE...]` from the root. It needs `os.fork`.
+
+Each survivor should be harmless in one of these ways:
+- it moves a limit on size or work by one, or drops one;
+- the boundary that it moves cannot arise (a plain power's exponent is never 0 or 1), or gives the
+  same result (a bound that equals the pivot; summands with exactly equal rates);
+- it drops a shortcut, or a test of whether a step that is sound anyway is worth taking (a chain of
+  generators, the relation of a root, an exponent's whole part);
+- another check refuses the same data (an index, a count of steps, a number that is not text, a ball
+  that is not finite).
 """
 
 import ast

@@ -69,6 +69,7 @@ def test_a_saved_certificate_of_version_1_is_accepted():
         ((x, ">", 0), {"x": (-1, 1)}, [["pairs", []]]),
         ((x, ">", "1/2"), {"x": UNIT}, [["split", "x", "2", C, C, C]]),
         (("x / x", "==", 1), {"x": (-1, 1)}, [Z]),
+        ((sp.Piecewise((0, x < -3), (sp.log(x), True)), "<=", 0), {"x": (-1, 1)}, [B]),
         (("x^0", "==", 1), {"x": (0, 0)}, [Z]),
         (("0 * log(x)", "==", 0), {"x": (-1, 0)}, [Z]),
         (("1/(x - 1)^2", ">", 0), {"x": (0, 2)}, [E, SQUARED]),
@@ -258,6 +259,15 @@ def test_a_true_claim_is_refused_if_it_is_malformed(edits):
         ("exp(x*log(4/3)) * 3^x - 4^x + 1/10", (1, None), ["dominance", 64], {1}),
         ("2^(x*sqrt(2)) - 2^(x*sqrt(2 + 10^-40))/2", (1, None), ["dominance", 64], {-1, 0, 1}),
         ("2^(x*sqrt(2 + 10^-40))/2 - 2^(x*sqrt(2))", (1, None), ["dominance", 64], {-1, 0, 1}),
+        ("x - 2", (1, 3), ["pairs", [[0, 1, "2", E]]], {-1, 0, 1}),
+        ("max(x, 0) + max(x, 3) - 2*x", (1, 2), ["cases", E, [["0", Z]] * 3], {-1, 0, 1}),
+        ("max(x, 0) + max(x, 3) - x - 3", (1, 4), ["cases", E, [["0", Z]] * 3], {-1, 0, 1}),
+        ("exp(1/x) - exp(1)", (1, 2), Z, {-1, 0, 1}),
+        ("x^(3/2) - x*sqrt(x)", (1, 2), Z, {0}),
+        ("sqrt(1/x)^2 - 1/x", (1, 2), B, {-1, 0, 1}),
+        ("3^x - 2^x - 1/2", (None, 1), C, {-1, 0, 1}),
+        ("x - 2", (1, 3), ["terms", [0], [C]], {-1, 0, 1}),
+        ("1/x + 2", (-1, 1), B, {-1, 0, 1}),
         ("log(x)", (0, 1), E, {-1}),
         ("x", (-1, 0), E, {-1}),
         ("2^x - 1", (-1, 0), C, {-1}),
@@ -279,6 +289,21 @@ def test_what_a_step_shows(term, span, step, expected):
     except t.Refused:
         found = None
     assert found == expected
+
+
+def test_a_choice_needs_its_test_and_the_branch_that_it_takes():
+    for choice in (
+        sp.Piecewise((1, sp.log(x) > 0), (2, True)),
+        sp.Piecewise((1, x > 1), (sp.log(x), True)),
+        sp.Piecewise((sp.log(x), x < 1), (1, True)),
+    ):
+        assert prove((choice, "==", choice), {x: (0, 2)})
+        assert not prove((choice, "==", choice), {x: (-1, 2)}, seconds=0.05)
+
+
+def test_a_pole_or_a_log_of_zero_stays_undefined():
+    for side in ("1/x", "log(x)"):
+        assert signs(term_of(side), box_of({"x": (0, 0)}), B) == {-1, 0, 1}
 
 
 def test_taylor_bounds_count_the_remainder():
