@@ -14,7 +14,7 @@ import sympy as sp
 from flint import fmpq
 
 from exact.budget import depth_guarded
-from exact.errors import ExactError, LimitError, quoted
+from exact.errors import ExactError, LimitError, UndefinedError, quoted
 from exact.numbers.bridge import to_number, to_sympy
 from exact.numbers.signs import sign
 from exact.numbers.substitution import by_symbol
@@ -138,7 +138,7 @@ class _Cover:
         self.shares = {True: fmpq(0), False: fmpq(0)}
 
     def extend(self, wanted: fmpq) -> None:
-        serials = itertools.count()
+        serials, lost = itertools.count(), fmpq(0)
         waiting = [(fmpq(-1), next(serials), self._inside)]
         while (covered := self.shares[True] + self.shares[False]) < wanted:
             if self._search.is_over:
@@ -151,6 +151,11 @@ class _Cover:
             if fact := self._by_balls(cell, jets) or self._by_search(cell, jets, -size):
                 self.facts.append(fact)
                 self.shares[fact.truth == "true"] -= size
+                continue
+            if self._is_beyond_the_kernel(jets):
+                if (lost := lost - size) > 1 - wanted:
+                    message = "a power's base is not positive on too much of the box"
+                    raise UndefinedError(message, "narrow the box, or lower share=")
                 continue
             name = self._to_halve(cell, jets)
             low, high = _ends(cell[name])
@@ -186,6 +191,11 @@ class _Cover:
                 if fact := fact_on(self._claim, truth, open_region(cell), search, [0]):
                     return fact_on(self._claim, truth, self._closed(cell), search, [0]) or fact
         return None
+
+    def _is_beyond_the_kernel(self, jets: list[Jet]) -> bool:
+        """0**e and (−2)**e may have a value, which no smaller cell would show."""
+        found = (ball_signs(jet.whole) for jet in jets[len(self._main) :])
+        return any(not own & (goal.allowed | goal.fatal) for goal, own in zip(self._needed, found))
 
     def _to_halve(self, cell: Box, jets: list[Jet]) -> str:
         """The symbol that does most to widen a ball that is undecided."""

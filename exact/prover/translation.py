@@ -51,6 +51,10 @@ def _built(op: str, *args: Term) -> Term:
         return (t.add if op == "add" else t.mul)(*args)
     if op == "power" and t.is_whole(args[1]) and args[1] is not t.ZERO:
         return t.power(*args)
+    if op == "power" and any(part.op in ("max", "min", "if") for part in t.inside_out(args[0])):
+        # A clipped weight is 0 on a whole stretch, where the kernel's power has no value.
+        at_zero = t.node("if", args[1], t.ZERO, t.ZERO, _UNDEFINED, value=">")
+        return t.node("if", args[0], t.ZERO, at_zero, t.node(op, *args), value="==")
     return t.node(op, *args)
 
 
@@ -179,7 +183,7 @@ class Translation:
             case Power() if formula.base is powers.E:
                 return t.node("exp", term(formula.exponent))
             case Power():
-                return t.node("power", term(formula.base), term(formula.exponent))
+                return _built("power", term(formula.base), term(formula.exponent))
             case Log():
                 return t.node("log", term(formula.argument))
             case Deferred():

@@ -484,3 +484,18 @@ def test_the_kernel_is_small_and_stands_alone():
             for name in [node.module] if hasattr(node, "module") else [a.name for a in node.names]:
                 is_outside = name.split(".")[0] in {"flint", *sys.stdlib_module_names}
                 assert is_outside or name.startswith("exact.prover.kernel")
+
+
+@pytest.mark.parametrize(
+    ("claim", "ranges", "steps", "accepted"),
+    [
+        (("x^y", ">", 0), {"x": (-2, -1), "y": (1, 3)}, [ANY, C], False),  # true at y = 2
+        (("x^y", "<=", 0), {"x": (-1, 1), "y": (1, 3)}, [E, ANY], False),  # true at x = 0
+        (("sqrt(x)", ">=", 0), {"x": (0, 0)}, [ANY, Z], False),
+        (("sqrt(x)", ">=", 0), {"x": (-2, -1)}, [ANY, C], True),
+        (("log(x)", ">=", 0), {"x": (0, 0)}, [ANY, Z], True),
+        (("x^y", "<=", 0), {"x": UNIT, "y": (1, 3)}, [E, C], True),
+    ],
+)
+def test_a_power_is_not_called_undefined_where_it_has_a_value(claim, ranges, steps, accepted):
+    assert written(claim, ranges, steps, "untrue").check() == accepted

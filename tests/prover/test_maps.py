@@ -7,7 +7,18 @@ import random
 import pytest
 import sympy as sp
 
-from exact import RSA, ExactError, Model, greatest, least, prove, region, smoking, thresholds
+from exact import (
+    RSA,
+    ExactError,
+    Model,
+    greatest,
+    least,
+    monotone,
+    prove,
+    region,
+    smoking,
+    thresholds,
+)
 from exact.errors import LimitError
 
 R = sp.Rational
@@ -141,3 +152,26 @@ def test_a_certificate_states_a_model_s_guards():
     heard = RSA([0, 1], {"a": [0, 1], "b": {0: "p"}}).listener("a")
     assert "given" in prove((heard[0], "<=", heard[1]), {"p": [0, 1]}).certificate.statement()
     assert prove((heard[0], "<", heard[1]), {"p": [0, 1]}).counterexample == {sp.Symbol("p"): 0}
+
+
+def test_a_power_whose_base_is_not_positive_is_never_mapped_as_undefined():
+    clipped = region(("max(p - 1/2, 0)^a", "<", 1), {"p": (0, 1), "a": (1, 2)})
+    assert clipped.at({"p": 0.2, "a": 1.3}) is True and clipped.false_share == 0
+    assert region(("sqrt(x)", "<", 2), {"x": (-1, 1)}).at({"x": -0.7}) is False
+    for claim, where in [
+        (("x^y", ">", 0), {"x": [-2, -1], "y": 2}),
+        (("x^y", "<=", 0), {"x": 0, "y": [1, 2]}),
+    ]:
+        with pytest.raises(ExactError, match="base is not positive"):
+            region(claim, where)
+
+
+def test_a_trend_through_cases_that_another_symbol_chooses():
+    steps = sp.Piecewise((x / 2, theta < R(1, 2)), (x**2, True))
+    assert monotone(steps, x, {x: (0, 1), theta: (0, 1)}).status == "proved"
+    assert monotone(steps, x, {x: (-1, 1), theta: (0, 1)}).status == "refuted"
+    assert not monotone(sp.Piecewise((x, x < 1), (x - 5, True)), x, {x: (0, 2)})
+
+
+def test_a_log_of_a_log_ends():
+    assert prove(("log(log(x))", "<", 4), {"x": (2, sp.oo)}, seconds=1).status != "proved"

@@ -92,7 +92,7 @@ def goals_of(claim: Claim) -> tuple[list[Goal], list[Goal]]:
             main.append(Goal(t.derivative(left, written.value), RELATIONS[_TRENDS[relation]]))
         else:
             main.append(Goal(t.minus(left, right), RELATIONS[relation]))
-    return main, [Goal(term, goal.allowed) for term, goal in zip(plain[len(sides) :], needed)]
+    return main, [Goal(term, *goal[1:]) for term, goal in zip(plain[len(sides) :], needed)]
 
 
 def faces(region: Region) -> Iterator[Box]:
@@ -102,8 +102,11 @@ def faces(region: Region) -> Iterator[Box]:
 def shows(truth: str, main: list[Goal], needed: list[Goal], found: list[t.Signs]) -> bool:
     met = [own <= goal.allowed for goal, own in zip(main + needed, found, strict=True)]
     failed = [not own & goal.allowed for goal, own in zip(main + needed, found)]
-    if truth == "untrue":
-        return any(failed)
+    if truth == "untrue":  # a step may assume the conditions before it, so none can be in doubt
+        for goal, own in zip(needed, found[len(main) :]):
+            if own <= goal.fatal or not own <= goal.allowed | goal.fatal:
+                return own <= goal.fatal
+        return any(failed[: len(main)])
     return all(met[len(main) :]) and (all(met) if truth == "true" else any(failed[: len(main)]))
 
 

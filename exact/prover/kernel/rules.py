@@ -76,7 +76,7 @@ def slope_from(term: Term, box: Box, name: str, from_low: bool) -> tuple[Box, Te
     end = box[name][0 if from_low else 1]
     require(end is not None, "a slope starts at infinity")
     face = {**box, name: (end, end)}
-    for (part, allowed), place in itertools.product(t.conditions(term), (box, face)):
+    for (part, allowed, _), place in itertools.product(t.conditions(term), (box, face)):
         require(evident_signs(*t.settled(part, place)) <= allowed, "a slope may be undefined")
     return face, t.mul(t.ONE if from_low else t.MINUS, t.derivative(term, name))
 

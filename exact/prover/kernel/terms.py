@@ -13,7 +13,7 @@ from flint import fmpq, fmpz
 Signs = frozenset[int]
 POSITIVE, NEGATIVE, NULL = frozenset({1}), frozenset({-1}), frozenset({0})
 NONZERO = POSITIVE | NEGATIVE
-ANY = NONZERO | NULL
+ANY, NO = NONZERO | NULL, Signs()
 RELATIONS = {"==": NULL, "!=": NONZERO, ">": POSITIVE, "<": NEGATIVE}
 RELATIONS |= {">=": POSITIVE | NULL, "<=": NEGATIVE | NULL}
 Span = tuple[fmpq | None, fmpq | None]  # an open interval, where None is infinite; or one point
@@ -164,26 +164,29 @@ def settled(term: Term, box: Box) -> tuple[Term, Box]:
 class Goal(NamedTuple):
     term: Term
     allowed: Signs
+    fatal: Signs = NO  # for a condition: the signs at which there is surely no value
 
 
 def conditions(*terms: Term) -> list[Goal]:
-    """The terms are defined just where all of these are defined and met. Inner ones come first."""
+    """The terms are defined where all these are met, and perhaps as 0**e too. Inner ones first."""
     found: list[Goal] = []
     for term in inside_out(*terms, leaves=["if"]):
         afford(len(found))
         if term.op == "power" and is_whole(exponent := plain(term.args[1])[0]):
-            found += [Goal(term.args[0], NONZERO)] if exponent.value <= 0 else []
-        elif term.op in ("power", "log"):
-            found.append(Goal(term.args[0], POSITIVE))
+            found += [Goal(term.args[0], NONZERO, NULL)] if exponent.value <= 0 else []
+        elif term.op == "power":  # an exponent that is not written as a number may be whole
+            found.append(Goal(term.args[0], POSITIVE, NEGATIVE if exponent.op == "number" else NO))
+        elif term.op == "log":
+            found.append(Goal(term.args[0], POSITIVE, NEGATIVE | NULL))
         elif term.op == "given":
-            found += [Goal(guard, POSITIVE) for guard in term.args[1:]]
+            found += [Goal(guard, POSITIVE, NEGATIVE) for guard in term.args[1:]]
         elif term.op == "if":  # a branch need be defined only where it is taken
             test, (yes, no) = term.args[:2], term.args[2:]
             found += conditions(*test)
-            needs = [((goal.term, ONE), goal.allowed) for goal in conditions(yes)]
-            needs += [((ONE, goal.term), goal.allowed) for goal in conditions(no)]
-            found += [Goal(node("if", *test, *pair, value=term.value), ok) for pair, ok in needs]
-    return list(dict.fromkeys(found))
+            needs = [((part, ONE), rest) for part, *rest in conditions(yes)]
+            needs += [((ONE, part), rest) for part, *rest in conditions(no)]
+            found += [Goal(node("if", *test, *pair, value=term.value), *ok) for pair, ok in needs]
+    return list({goal[:2]: goal for goal in found}.values())
 
 
 def derivative(root: Term, name: str) -> Term:
@@ -200,6 +203,8 @@ def derivative(root: Term, name: str) -> Term:
             slopes[term] = add(*[mul(*args[:i], d, *args[i + 1 :]) for i, d in enumerate(inner)])
         elif term.op == "power":
             slopes[term] = mul(args[1], power(args[0], add(args[1], MINUS)), inner[0])
+        elif term.op == "if" and name not in args[0].symbols | args[1].symbols:
+            slopes[term] = node("if", *args[:2], *inner[2:], value=term.value)
         else:
             require(term.op in ("exp", "log"), f"cannot differentiate {term.op}")
             slopes[term] = mul(term if term.op == "exp" else power(args[0], MINUS), inner[0])

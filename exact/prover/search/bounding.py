@@ -31,6 +31,7 @@ from exact.prover.search.pairing import paired
 DEPTHS = (0, 6, 16, 60, 240)
 _MOST_DERIVATIVES = 6
 _LONG_BITS = 10
+_MOST_NESTED = 12
 _MOST_TERMS_IN_A_PART = 6000
 _MOST_PAIRED = 3000
 _ANY: Step = ["any"]
@@ -78,7 +79,7 @@ class Search:
         self._deadline = time.monotonic() + seconds
         self._solved: dict[object, Step | None] = {}
         self.suspects: Callable[[Point], None] = lambda point: None  # told of each telling point
-        self.obstacle = ""
+        self.obstacle, self._nested = "", 0
         self.left_open: Box | None = None  # the last small part on which nothing worked
 
     def turn(self) -> AbstractContextManager[None]:
@@ -111,13 +112,16 @@ class Search:
         """A goal of our own making, whose failure says nothing of the claim."""
         term, box = _settled(term, box)
         key = term, tuple(box.items()), allowed, depth
+        if self._nested > _MOST_NESTED:  # logs and exps can turn into each other without end
+            return None
         if key not in self._solved:
+            self._nested += 1
             told, self.suspects = self.suspects, lambda point: None
             self._solved[key] = None
             try:
                 self._solved[key] = self.goal(term, box, allowed, depth)
             finally:
-                self.suspects = told
+                self.suspects, self._nested = told, self._nested - 1
         return self._solved[key]
 
     def goal(self, term: Term, box: Box, allowed: Signs, depth: int) -> Step | None:

@@ -110,7 +110,7 @@ def refutation(claim: Claim, box: Box, point: Point) -> Fact | None:
     own = tuple((_with(roots, a), relation, _with(roots, b)) for a, relation, b in claim)
     if any(relation not in t.RELATIONS and b in roots for _, relation, b in claim):
         return None  # a trend needs its symbol
-    main, needed = ([(t.settled(a, place)[0], ok) for a, ok in goals] for goals in goals_of(own))
+    main, needed = ([(t.settled(a, place)[0], ok) for a, ok, _ in goals] for goals in goals_of(own))
     against = [constant_step(term, t.ANY - allowed) for term, allowed in main]
     steps = [constant_step(*goal) for goal in needed]
     if not (any(against) and all(steps)):

@@ -39,17 +39,21 @@ def _steps(
 
     goals = main + needed
     steps: list[Step] = [["any"]] * len(goals)
-    if truth != "true":  # one goal that fails is enough
-        for at in reversed(range(len(main if truth == "false" else goals))):
-            term, allowed = goals[at]
-            if sign_at(term, centre(box)) not in (None, *allowed):
-                if step := shown(Goal(term, ANY - allowed)):
-                    steps[at] = step
-                    break
-        else:
-            return None
-    for at in range({"true": 0, "false": len(main), "untrue": len(goals)}[truth], len(goals)):
-        if (step := shown(goals[at])) is None:
-            return None
-        steps[at] = step
-    return steps
+    for at in range(len(main), len(goals)):
+        term, allowed, fatal = goals[at]
+        if truth == "untrue" and sign_at(term, centre(box)) in fatal:
+            if step := shown(Goal(term, fatal)):
+                return [*steps[:at], step, *steps[at + 1 :]]
+        if truth != "untrue" or allowed | fatal != ANY:
+            if (step := shown(goals[at])) is None:
+                return None
+            steps[at] = step
+    for at, (term, allowed, _) in enumerate(main):
+        if truth == "true":
+            if (step := shown(main[at])) is None:
+                return None
+            steps[at] = step
+        elif sign_at(term, centre(box)) not in (None, *allowed):  # one that fails is enough
+            if step := shown(Goal(term, ANY - allowed)):
+                return [*steps[:at], step, *steps[at + 1 :]]
+    return steps if truth == "true" else None
