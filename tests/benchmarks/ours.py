@@ -31,8 +31,8 @@ def family_listener(times, alpha=6, observe=0.4, noise=0.05):
     return model.listener(heard).marginal("world")
 
 
-def family_posterior(times, *parameters):
-    return dict(family_listener(times, *parameters))["T" * times]
+def family_posterior(times, *parameters, **named):
+    return dict(family_listener(times, *parameters, **named))["T" * times]
 
 
 def family(times):

@@ -8,7 +8,8 @@ from harness import measure
 import inputs  # isort: skip  (it needs the path that harness sets)
 from ours import HEARD, family_posterior
 
-from exact import RSA, ExactError, Model, meaning, readings, smoking, term
+from exact import RSA, Model, meaning, readings, smoking, term
+from exact.errors import LimitError
 
 
 def _nested(sentence, size):
@@ -65,8 +66,8 @@ def case(name):
     yield
     try:
         CASES[name]()
-    except ExactError as error:
-        yield re.search(r"limit (\w+=|of |\n)", f"{error}\n")[1].strip("=").replace("of ", "fixed")
+    except LimitError as error:
+        yield found[1] if (found := re.search(r"limit (\w+)=", str(error))) else "fixed"
     else:
         yield "none: it is answered"
 
