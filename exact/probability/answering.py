@@ -5,23 +5,25 @@ from __future__ import annotations
 import itertools
 from collections.abc import Callable
 from fractions import Fraction
+from typing import Any
 
 import sympy as sp
 from flint import fmpq
 
 from exact.budget import require
-from exact.errors import UndefinedError
+from exact.errors import ExactError, UndefinedError, quoted
 from exact.numbers.bridge import from_sympy, result, to_sympy
-from exact.numbers.formula import Number
+from exact.numbers.formula import Number, total
 from exact.numbers.signs import is_zero
 from exact.numbers.substitution import quotients
 from exact.probability.clauses import Grounder
 from exact.probability.inference.weighing import Weigher
-from exact.probability.judgements import Claim, judgements_in
-from exact.probability.models.statements import lines_of
+from exact.probability.judgements import Claim, Judgement, Key, judgements_in
+from exact.probability.models.statements import heading, lines_of
 from exact.probability.queries import Question
 from exact.probability.validation import DEFAULT_THRESHOLD, Assembly, as_fraction
-from exact.ttr.terms import PType
+from exact.tables.distribution import Distribution
+from exact.ttr.terms import Name, PType, Term
 from exact.ttr.traversal import constants, subterms
 
 
@@ -99,6 +101,57 @@ def answer(model: Assembly, question: Question, any_of: bool = False) -> Number:
                 return found
 
     return solve([name for name in free if name in used], {})
+
+
+def distribution_of(
+    model: Assembly, read: Callable[[object, object], Question], variable: object, given: object
+) -> Distribution:
+    """Which judgement of an exclusive group holds; `None` stands for none of them."""
+    keys = _judgements_of(model, read, variable)
+    conditions = read([], given).given
+    weights = [answer(model, Question([Judgement(*key)], conditions)) for key in keys]
+    subjects, types = zip(*keys)
+    if len(set(subjects)) == 1:
+        name, labels = _label(subjects[0]), list(map(_label, types))
+    elif len(set(types)) == 1:
+        name, labels = _label(types[0]), list(map(_label, subjects))
+    else:
+        name, labels = "judgement", list(map(heading, keys))
+    numbers: dict[Any, Number] = dict(zip(labels, weights))
+    if not is_zero(rest := 1 - total(weights)):
+        numbers[None] = rest
+    return Distribution.of(numbers, (name,), model.conditions, str)
+
+
+def _label(term: Term) -> str:
+    return term.text if isinstance(term, Name) else str(term)
+
+
+def _judgements_of(
+    model: Assembly, read: Callable[[object, object], Question], variable: object
+) -> list[Key]:
+    """The group that is meant by the object that it judges, or by one of its judgements."""
+    network = model.network
+    hint = "name an object, as in 'coin', or one judgement of its group, as in 'coin : Heads'"
+    if not isinstance(variable, str | Term | tuple | int):
+        raise ExactError(f"{quoted(variable)} is not a variable", hint)
+    name = str(variable).strip()
+    found = network.about(variable if isinstance(variable, Term) else Name(name))
+    if not found and ":" not in name and not isinstance(variable, tuple):
+        (judgement,) = judgements_in(read((name, "Ind"), None).asked)
+        found = network.about(judgement.object)
+    elif not found:
+        asked, given = read(variable, None)
+        if len(asked) == 1 and not given and (slot := network.slots.get(asked[0][:2])):  # type: ignore[arg-type]
+            found = [slot[0]]
+    found = [one for one in found if len(one.tables) > 1] or found
+    if len(found) > 1:
+        example = quoted(heading(found[0].tables[0].key))
+        message = f"{quoted(variable)} is the object of {len(found)} variables"
+        raise ExactError(message, f"name one judgement of the one that you mean, such as {example}")
+    if not found:
+        raise ExactError(f"{quoted(variable)} is not a variable of this model", hint)
+    return [table.key for table in found[0].tables]
 
 
 def _piecewise(threshold: Number, size: int, value_at: Callable[[Fraction], Number]) -> Number:

@@ -5,10 +5,19 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from flint import fmpq
+
 from exact.numbers.formula import ZERO, Number, total
 from exact.probability.judgements import Key
 from exact.probability.models.statements import Row
 from exact.ttr.terms import Name, PType, Term
+
+_ROUNDING = fmpq(1, 10_000)
+
+
+def is_nearly_one(mass: fmpq) -> bool:
+    """Whether a sum differs from 1 by no more than published tables do, which are rounded."""
+    return abs(mass - 1) <= _ROUNDING
 
 
 class Table:
@@ -91,6 +100,11 @@ class Network:
                 listed = self.witnesses[head] = {}
                 self._arguments.setdefault(head[0], []).append(head[1])
             listed[subject] = slot
+
+    def about(self, subject: Term) -> list[Variable]:
+        """The variables that judge an object."""
+        slots = (listed.get(subject) for listed in self.witnesses.values())
+        return list({slot[0]: None for slot in slots if slot})
 
     def fillers(self, predicate: str, position: int, others: tuple[Term, ...]) -> list[Term]:
         """What stands at one place of the listed ptypes that have these other arguments."""
