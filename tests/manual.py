@@ -14,7 +14,7 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r"(?:<!-- file: (\S+) -->\n)?```(\w+)\n(.*?)```", re.DOTALL)
 
 
-def _python(source, scope):
+def run_python(source, scope):
     try:
         exec(compile(source + "\n", "<manual>", "single"), scope)
     except ExactError as error:
@@ -36,5 +36,5 @@ def replayed(file, language, body, scope):
             if language == "console":
                 assert main(shlex.split(entry)[2:]) == 0
             else:
-                _python(re.sub(r"^.{4}", "", entry, flags=re.MULTILINE), scope)
+                run_python(re.sub(r"^.{4}", "", entry, flags=re.MULTILINE), scope)
     return output.getvalue()

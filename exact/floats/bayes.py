@@ -27,7 +27,15 @@ _DRAWS, _MOST_FOR_QUADRATURE, _ROUGH_EVIDENCE = 4_000, 3, 0.1
 
 
 class Posterior(Shown):
-    """The posterior over the parameters. `method` says how it was found."""
+    """The posterior over the parameters. `method` says how it was found.
+
+    >>> from scipy.stats import uniform
+    >>> from exact import floats
+    >>> coin = Distribution({"heads": "q", "tails": "1 - q"})
+    >>> post = floats.posterior(coin, {"heads": 3, "tails": 1}, {"q": uniform(0, 1)})
+    >>> round(post.median("q"), 2), round(post.log_evidence, 2), post.method
+    (0.69, -3.0, 'quadrature')
+    """
 
     def __init__(
         self, likelihood: Likelihood, priors: list[Any], method: str, seed: int, steps: int
@@ -149,7 +157,15 @@ class Posterior(Shown):
         return self._quantiles(symbol, 0.5)[0]
 
     def interval(self, symbol: sp.Symbol | str, level: float = 0.95) -> tuple[float, float]:
-        """The credible interval that leaves equal tails."""
+        """The credible interval that leaves equal tails.
+
+        >>> from scipy.stats import uniform
+        >>> from exact import floats
+        >>> coin = Distribution({"heads": "q", "tails": "1 - q"})
+        >>> post = floats.posterior(coin, {"heads": 3, "tails": 1}, {"q": uniform(0, 1)})
+        >>> [round(end, 2) for end in post.interval("q")]
+        [0.28, 0.95]
+        """
         tail = (1 - require_level(level)) / 2
         low, high = self._quantiles(symbol, tail, 1 - tail)
         return low, high
@@ -199,6 +215,13 @@ def posterior(
     priors: from each symbol to a continuous distribution of scipy.stats, such as `uniform(0, 20)`.
     method: "quadrature", the default for up to three parameters; or "sampler", which takes at most
         `steps`, and is repeatable by its `seed`.
+
+    >>> from scipy.stats import uniform
+    >>> from exact import floats
+    >>> coin = Distribution({"heads": "q", "tails": "1 - q"})
+    >>> post = floats.posterior(coin, {"heads": 3, "tails": 1}, {"q": uniform(0, 1)})
+    >>> round(post.mean("q"), 3)
+    0.667
     """
     if priors is None and not isinstance(data, Mapping):
         counts, priors = None, counts
@@ -249,7 +272,15 @@ def _require_same_data(models: Any, kinds: tuple[type, ...]) -> None:
 
 
 def compare(models: Mapping[str, Fit | Posterior]) -> Any:
-    """A frame with a row for each model, the best first: AIC for fits, evidence for posteriors."""
+    """A frame with a row for each model, the best first: AIC for fits, evidence for posteriors.
+
+    >>> from exact import floats
+    >>> counts, fair = {"heads": 30, "tails": 10}, Distribution(["heads", "tails"])
+    >>> bent = Distribution({"heads": "q", "tails": "1 - q"})
+    >>> fits = {"fair": floats.fit(fair, counts), "bent": floats.fit(bent, counts)}
+    >>> list(floats.compare(fits).index)
+    ['bent', 'fair']
+    """
     _require_same_data(models, (Fit, Posterior))
     rows = [
         {"parameters": len(model.values), "log-likelihood": model.log_likelihood, "AIC": model.aic}

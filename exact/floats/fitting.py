@@ -38,7 +38,14 @@ def require_level(level: object) -> float:
 
 
 class Fit(Shown):
-    """Maximum-likelihood `values`, as floats. `notes` name any that is infinite or on a bound."""
+    """Maximum-likelihood `values`, as floats. `notes` name any that is infinite or on a bound.
+
+    >>> from exact import floats
+    >>> coin = Distribution({"heads": "q", "tails": "1 - q"})
+    >>> best = floats.fit(coin, {"heads": 30, "tails": 10})
+    >>> round(best["q"], 3), round(best.aic, 2), best.notes
+    (0.75, 46.99, [])
+    """
 
     def __init__(self, likelihood: Likelihood) -> None:
         self._likelihood, self._space = likelihood, Space(likelihood.constraints)
@@ -191,7 +198,14 @@ class Fit(Shown):
         return 2 * len(self.values) - 2 * self.log_likelihood
 
     def interval(self, symbol: sp.Symbol | str, level: float = 0.95) -> tuple[float, float]:
-        """The profile interval: the values that a likelihood-ratio test at this level keeps."""
+        """The profile interval: the values that a likelihood-ratio test at this level keeps.
+
+        >>> from exact import floats
+        >>> coin = Distribution({"heads": "q", "tails": "1 - q"})
+        >>> best = floats.fit(coin, {"heads": 30, "tails": 10})
+        >>> [round(end, 2) for end in best.interval("q")]
+        [0.6, 0.87]
+        """
         at = self._likelihood.symbol(symbol)
         drop = NormalDist().inv_cdf((1 + require_level(level)) / 2)
         return self._end_of_profile(at, -1, drop), self._end_of_profile(at, 1, drop)
@@ -259,6 +273,11 @@ def fit(
         and of such pairs, which share their parameters.
     bounds: from a symbol to (low, high), either of which may be None.
     lapse: the chance that a choice is a guess, as a number or a symbol.
+
+    >>> from exact import floats
+    >>> coin = Distribution({"heads": "q", "tails": "1 - q"})
+    >>> round(floats.fit(coin, {"heads": 30, "tails": 10})["q"], 3)
+    0.75
     """
     if isinstance(data, Task | list | tuple) and counts is not None:
         if bounds is not None:

@@ -44,6 +44,10 @@ def vectorise(value: Any, *symbols: sp.Symbol | str) -> Callable[..., Any]:
     """A numpy function of the symbols, in the order given (or else by name).
 
     For a distribution or a table it returns a dict from each value to its array.
+
+    >>> from exact import floats
+    >>> floats.vectorise("1 / (1 + 2^alpha)", "alpha")([0, 2])
+    array([0.5, 0.2])
     """
     keys, gaps = None, []
     if isinstance(value, Distribution | Table) and values_of(value).node.axes:

@@ -161,6 +161,12 @@ def choices(
     data: a pandas frame, or the path of a CSV file. response, count: the names of its columns.
     condition: a column's name or a list of them; for a table also a dict from axes to columns.
     columns: a dict from symbols to the columns that give their values on each trial.
+
+    >>> from exact import floats
+    >>> coin = Distribution({"heads": "q", "tails": "1 - q"})
+    >>> task = floats.choices(coin, {"side": ["heads", "heads", "tails"]}, response="side")
+    >>> round(floats.fit(task)["q"], 3)
+    0.667
     """
     conditions, symbols = named_columns(condition), named_columns(columns)
     trials = Trials(
@@ -216,6 +222,11 @@ def ratings(
 
     noise: "normal", "censored", "truncated" or "beta". spread: its size, a number or a symbol.
     scale: the slider's ends. The rest is as for `choices`, with no axis for the response.
+
+    >>> from exact import floats
+    >>> task = floats.ratings("q", {"slider": [0.2, 0.3, 0.7]}, "slider", noise="normal")
+    >>> round(floats.fit(task)["q"], 3)
+    0.4
     """
     if noise not in NOISE:
         raise UnknownNameError(f"unknown noise {quoted(noise)}", near_matches(noise, NOISE))

@@ -219,6 +219,9 @@ def substitute(value: Any, assignment: Assignment) -> Any:
 
     The value is an expression, a claim, or anything with a `substitute` method, such as a
     distribution, a table or a model. Keys are symbols or their names.
+
+    >>> substitute("q / (1 + q)", {"q": 0.4})
+    2/7
     """
     if hasattr(value, "substitute"):
         return value.substitute(assignment)
@@ -229,7 +232,11 @@ def substitute(value: Any, assignment: Assignment) -> Any:
 
 
 def limit(value: Any, symbol: sp.Symbol | str) -> Any:
-    """The exact limit as a symbol tends to infinity."""
+    """The exact limit as a symbol tends to infinity.
+
+    >>> limit("2^alpha / (2^alpha + 1)", "alpha")
+    1
+    """
     return substitute(value, {symbol: sp.oo})
 
 
@@ -239,7 +246,11 @@ def require_digit_count(count: object) -> None:
 
 
 def digits(value: object, count: int = 15) -> Decimal:
-    """A constant to `count` significant digits, certified to within one unit in the last."""
+    """A constant to `count` significant digits, certified to within one unit in the last.
+
+    >>> digits("1 / (1 + exp(-1))", 8)
+    Decimal('0.73105858')
+    """
     require_digit_count(count)
     # A result whose symbols have all cancelled is a `plain` constant.
     return decimals([to_number(getattr(value, "plain", value))], count)[0]

@@ -32,13 +32,20 @@ def conjunctive_limit(term: object, index: sp.Symbol | str, start: int = 0) -> s
 
     `term` is the probability of judgement number `index`, given that the earlier ones hold. With
     no closed form, the answer is an exact `InfiniteProduct`, whose digits are certified.
+
+    >>> conjunctive_limit("1 - 1/n^2", "n", start=2)
+    1/2
     """
     return _product(*_sequence(term, index, start))
 
 
 @depth_guarded
 def disjunctive_limit(term: object, index: sp.Symbol | str, start: int = 0) -> sp.Expr:
-    """The probability that some judgement holds. `term` is given that the earlier ones fail."""
+    """The probability that some judgement holds. `term` is given that the earlier ones fail.
+
+    >>> disjunctive_limit("1/n^2", "n", start=2)
+    1/2
+    """
     number, symbol, first = _sequence(term, index, start)
     return 1 - _product(1 - number, symbol, first)
 

@@ -61,7 +61,12 @@ def _term_data(term: Term, index: Mapping[Term, int]) -> list[Any]:
 
 @dataclass(frozen=True, repr=False)
 class Certificate:
-    """JSON `text` that states some facts, each with a region and the steps that show it."""
+    """JSON `text` that states some facts, each with a region and the steps that show it.
+
+    >>> prove(("q^2", "<", "q"), {"q": (0, 1)}).certificate.save("claim.json")
+    >>> Certificate.load("claim.json").check()
+    True
+    """
 
     text: str
 
@@ -101,7 +106,13 @@ class Certificate:
         write_file(path, self.text)
 
     def statement(self, seconds: float = math.inf) -> str:
-        """What it proves, in words; or an error that says why the kernel refuses it."""
+        """What it proves, in words; or an error that says why the kernel refuses it.
+
+        >>> print(prove(("q^2", "<", "q"), {"q": (0, 1)}).certificate.statement())
+        The claim
+          (q**2) < q
+        is true for all q in (0, 1)
+        """
         try:
             with kernel_turn(time.monotonic() + seconds):
                 return "\n".join(stated(checker.check(self.text)))
@@ -109,7 +120,11 @@ class Certificate:
             raise ExactError(f"the certificate proves nothing: {refusal}") from None
 
     def check(self) -> bool:
-        """Whether the kernel accepts it."""
+        """Whether the kernel accepts it.
+
+        >>> Certificate("{}").check()
+        False
+        """
         try:
             with kernel_turn():
                 checker.check(self.text)

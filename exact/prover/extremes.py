@@ -47,14 +47,24 @@ class Extreme(Shown):
 def least(
     value: Any, where: Mapping[Any, Any] | None = None, *, digits: int = 6, seconds: float = SECONDS
 ) -> Extreme:
-    """The least value over a region, or the one that it nears, to so many decimal places."""
+    """The least value over a region, or the one that it nears, to so many decimal places.
+
+    >>> found = least("q^2 - q", {"q": [0, 1]}, digits=3)
+    >>> float(found.low), float(found.high), found.at
+    (-0.250375, -0.24975, {q: 1/2})
+    """
     return _extreme(value, where, digits, seconds, 1)
 
 
 def greatest(
     value: Any, where: Mapping[Any, Any] | None = None, *, digits: int = 6, seconds: float = SECONDS
 ) -> Extreme:
-    """The greatest value over a region, or the one that it nears, to so many decimal places."""
+    """The greatest value over a region, or the one that it nears, to so many decimal places.
+
+    >>> found = greatest("q * (1 - q)", {"q": [0, 1]}, digits=3)
+    >>> float(found.low), float(found.high), found.at
+    (0.24975, 0.250375, {q: 1/2})
+    """
     return _extreme(value, where, digits, seconds, -1)
 
 

@@ -64,7 +64,11 @@ class Region(Shown):
         ]
 
     def at(self, point: Mapping[Any, Any]) -> bool | None:
-        """Whether the claim holds at a point; None if no certified part has the point."""
+        """Whether the claim holds at a point; None if no certified part has the point.
+
+        >>> region(("q", ">", "1/2"), {"q": [0, 1]}).at({"q": 0.1})
+        False
+        """
         given = by_symbol(point, list(self.box), wary=True)
         values = {str(symbol): to_number(value) for symbol, value in given.items()}
         if missing := [str(symbol) for symbol in self.box if symbol not in given]:
@@ -98,6 +102,10 @@ def region(
     """Cover that `share` of a box of one to three parameters with certified true and false parts.
 
     `where` is as in `prove`, with finite ends. Any further symbol has to be given one value.
+
+    >>> found = region(("p", ">", "q^2"), {"p": [0, 1], "q": [0, 1]}, share=0.5)
+    >>> found.at({"p": 0.9, "q": 0.1})
+    True
     """
     search, relations, translation = Search(seconds), relations_in(claim), Translation()
     if not (isinstance(wanted := to_number(share), fmpq) and 0 < wanted < 1):

@@ -33,6 +33,9 @@ def monotone(
     """Prove that a value never falls (or never rises) as a symbol grows, by its derivative's sign.
 
     A counterexample is a point at which the derivative has the other sign.
+
+    >>> monotone("2^alpha / (2^alpha + 1)", "alpha").status
+    'proved'
     """
     if direction not in _DIRECTIONS:
         raise UnknownNameError(

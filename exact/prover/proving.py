@@ -55,6 +55,11 @@ def prove(
     A claim is a triple such as `(left, ">", right)`, or a relation of sympy's. `where` maps each
     symbol to an open interval `(low, high)`, a closed one `[low, high]`, a sympy `Interval` or one
     value. A symbol that is left out ranges over the real numbers that its assumptions allow.
+
+    >>> prove(("q * (1 - q)", "<=", "1/4"), {"q": [0, 1]}).status
+    'proved'
+    >>> prove(("q^2", ">", "q"), {"q": (0, 2)}).counterexample
+    {q: 1}
     """
     search, relations = Search(seconds), tuple(conjuncts(claim))
     if decided := list(filter(is_decided, relations)):

@@ -59,6 +59,10 @@ def thresholds(
 
     `within` is a range as in `prove`; left out, it is all that the symbol's assumptions allow. A
     value at which alone the claim holds, or fails, is one too. What is undefined does not hold.
+
+    >>> (found,) = thresholds(("2^alpha", ">", 3), "alpha")
+    >>> digits(found.low, 6), found.holds_below, found.holds_above
+    (Decimal('1.58496'), False, True)
     """
     require_digit_count(digits)
     search, statement = Search(seconds), statement_of(claim)

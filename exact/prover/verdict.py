@@ -13,7 +13,12 @@ from exact.shown import Shown
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Verdict(Shown):
-    """True only if proved. It then has a checked `certificate`; if refuted, a `counterexample`."""
+    """True only if proved. It then has a checked `certificate`; if refuted, a `counterexample`.
+
+    >>> verdict = prove(("2^alpha", ">", 1), {"alpha": (0, None)})
+    >>> verdict.status, bool(verdict), verdict.certificate.check()
+    ('proved', True, True)
+    """
 
     status: Literal["proved", "refuted", "unknown"]
     claims: tuple[Any, ...]

@@ -32,6 +32,10 @@ def common_ground(
     Each feature is observed with probability `observe` (one number, or one for each), and each of
     its values equally often. Observations that no world fits are left out. The result is then
     mixed with the uniform prior on all non-empty sets, which gets the share `noise`.
+
+    >>> prior = common_ground([0, 1, 2], [lambda w: w > 0], observe=0.4, noise=0)
+    >>> prior[{1, 2}]
+    1/5
     """
     axis, conditions = axes_of(weights_table(worlds, "w", "worlds"))["w"], SideConditions()
     universe, count = frozenset(axis.values), 2 ** len(axis) - 1

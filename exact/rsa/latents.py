@@ -20,6 +20,11 @@ class Latent:
     `values` is a list, a dict of weights, or a function to either from `world` and earlier latents.
     The `role` is "inferred" by the listener, "given" in each question, "summed" out in the literal
     listener, or "chosen" by the speaker along with the utterance.
+
+    >>> true = lambda u, height, theta: u == "" or height > theta
+    >>> model = RSA([1, 2, 3], ["tall", ""], true, latents={"theta": Latent([1, 2], "given")})
+    >>> model.listener("tall", theta=2)[3]
+    1
     """
 
     values: Any

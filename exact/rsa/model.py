@@ -48,6 +48,10 @@ class RSA(Shown):
     prior, literal_prior: `prior(w, **latents)`; the second is for the literal listener alone.
     utility: `utility(u, w, listener, **latents)` in place of log L(w | u); or one for each level.
     sees_world: if False, the speaker knows only the latents, and maximises expected utility.
+
+    >>> model = RSA([1, 2, 3], {"some": [1, 2, 3], "all": [3]})
+    >>> dict(model.listener("some"))
+    {1: 4/9, 2: 4/9, 3: 1/9}
     """
 
     _respell: Respelling | None = None  # from another way to write an utterance to the utterance
@@ -160,7 +164,12 @@ class RSA(Shown):
 
     @depth_guarded
     def literal(self, utterance: Any, context: object = None, **latents: Any) -> Distribution:
-        """L0: the distribution over worlds of a listener who takes the utterance literally."""
+        """L0: the distribution over worlds of a listener who takes the utterance literally.
+
+        >>> model = RSA([1, 2, 3], {"some": [1, 2, 3], "all": [3]})
+        >>> model.literal("some")[3]
+        1/3
+        """
         tower, known = self._tower(latents, 1, "chosen"), self._heard(utterance, latents)
         where = "possible world" if context is None else "world of this context set"
         problem = f"{quoted(utterance)} is true in no {where}"
@@ -172,7 +181,12 @@ class RSA(Shown):
     def speaker(
         self, world: Any = _NO_WORLD, context: object = None, depth: int = 1, **latents: Any
     ) -> Distribution:
-        """S1, or with `depth` a higher speaker: the distribution over utterances."""
+        """S1, or with `depth` a higher speaker: the distribution over utterances.
+
+        >>> model = RSA([1, 2, 3], {"some": [1, 2, 3], "all": [3]})
+        >>> model.speaker(3)["all"]
+        3/4
+        """
         tower, own, known = self._tower(latents, depth), self._context(context, None), dict(latents)
         if world is not _NO_WORLD:
             known["world"] = self._axes["world"].known(world, "unknown world")
@@ -192,7 +206,12 @@ class RSA(Shown):
     def listener(
         self, utterance: Any, context: object = None, depth: int = 1, **latents: Any
     ) -> Distribution:
-        """L1, or with `depth` a higher listener: over the world and all else that he infers."""
+        """L1, or with `depth` a higher listener: over the world and all else that he infers.
+
+        >>> model = RSA([1, 2, 3], {"some": [1, 2, 3], "all": [3]})
+        >>> model.listener("some")[3], model.listener("some", depth=2)[3]
+        (1/9, 1/21)
+        """
         tower, known = self._tower(latents, depth), self._heard(utterance, latents)
         for name in set(tower.named("given")) - latents.keys():
             raise ModelError(f"the latent {name} is given, but has no value", f"pass {name}=...")
@@ -207,18 +226,33 @@ class RSA(Shown):
         return posterior
 
     def literal_table(self) -> Table:
-        """L0 as a table, with the axes "utterance", "world", and whatever else it depends on."""
+        """L0 as a table, with the axes "utterance", "world", and whatever else it depends on.
+
+        >>> model = RSA([1, 2, 3], {"some": [1, 2, 3], "all": [3]})
+        >>> model.literal_table().at(utterance="some")[3]
+        1/3
+        """
         return self._tower({}).literal(self._context(None))
 
     @depth_guarded
     def speaker_table(self, depth: int = 1) -> Table:
-        """S1 or a higher speaker as a table. It sums to 1 over "utterance" and what she chooses."""
+        """S1 or a higher speaker as a table. It sums to 1 over "utterance" and what she chooses.
+
+        >>> model = RSA([1, 2, 3], {"some": [1, 2, 3], "all": [3]})
+        >>> model.speaker_table().at(world=3)["all"]
+        3/4
+        """
         context = self._context(None)
         return finished(self._tower({}, depth).speaker(depth, frozenset(), context, context))
 
     @depth_guarded
     def listener_table(self, depth: int = 1) -> Table:
-        """L1 or a higher listener as a table. It sums to 1 over "world" and what he infers."""
+        """L1 or a higher listener as a table. It sums to 1 over "world" and what he infers.
+
+        >>> model = RSA([1, 2, 3], {"some": [1, 2, 3], "all": [3]})
+        >>> model.listener_table().at(utterance="some")[3]
+        1/9
+        """
         return finished(self._tower({}, depth).listener(depth, frozenset(), self._context(None)))
 
 

@@ -37,7 +37,10 @@ Kind = TypeVar("Kind", bound="Distribution")
 class Distribution(Shown, Mapping[Any, sp.Expr]):
     """An immutable mapping from each value of the support, zeros included, to its probability.
 
-    `Distribution({"a": 1, "b": 3})` normalises the weights; a list gives a uniform distribution.
+    The weights are normalised. A list gives a uniform distribution.
+
+    >>> Distribution({"a": 1, "b": 3})["b"]
+    3/4
     """
 
     _values: Values
@@ -174,6 +177,9 @@ class Distribution(Shown, Mapping[Any, sp.Expr]):
         """The distribution of the parts with these names, or of a function's answer.
 
         A function, such as a QUD, gets the world if there is one, and otherwise the value.
+
+        >>> dict(Distribution(range(1, 7)).marginal(lambda face: face > 4))
+        {False: 2/3, True: 1/3}
         """
         if callable(by):
             subject = self._subject()
@@ -197,7 +203,11 @@ class Distribution(Shown, Mapping[Any, sp.Expr]):
         return self.marginal("world") if "world" in self.names else self
 
     def given(self, test: Callable[[Any], object] | None = None, /, **parts: Any) -> Distribution:
-        """Condition on a test, which is called as in `marginal`, and on values of named parts."""
+        """Condition on a test, which is called as in `marginal`, and on values of named parts.
+
+        >>> Distribution(range(1, 7)).given(lambda face: face > 4)[6]
+        1/2
+        """
         masks = []
         if "test" not in self.names:
             test = parts.pop("test", test)
@@ -223,7 +233,11 @@ class Distribution(Shown, Mapping[Any, sp.Expr]):
         return distribution_of(node, self._values.conditions, _IMPOSSIBLE)
 
     def expectation(self, of: str | Callable[[Any], object] | None = None) -> sp.Expr:
-        """The mean of the worlds (or values) themselves, of a named part, or of a function."""
+        """The mean of the worlds (or values) themselves, of a named part, or of a function.
+
+        >>> Distribution(range(1, 7)).expectation()
+        7/2
+        """
         values = self._subject() if of is None else self.marginal(of)
         return values._remembered("mean", values._mean)
 
@@ -237,7 +251,11 @@ class Distribution(Shown, Mapping[Any, sp.Expr]):
         return result(total(terms))
 
     def log(self, value: Any) -> sp.Expr:
-        """The log-probability of a world (or value), for a utility: here 0 · log 0 is 0."""
+        """The log-probability of a world (or value), for a utility: here 0 · log 0 is 0.
+
+        >>> Distribution({"a": 1, "b": 3}).log("a")
+        -log(4)
+        """
         subject = self._subject()
         index = subject._index(value)
         return subject._remembered(
@@ -245,7 +263,11 @@ class Distribution(Shown, Mapping[Any, sp.Expr]):
         )
 
     def modes(self) -> tuple[Any, ...]:
-        """The likeliest values, with exact ties."""
+        """The likeliest values, with exact ties.
+
+        >>> Distribution({"a": 2, "b": 1, "c": 2}).modes()
+        ('a', 'c')
+        """
         values, rivals = list(self), list(range(len(self)))
         if not self._values.symbols:
             sizes = self._values.sizes()
@@ -262,19 +284,37 @@ class Distribution(Shown, Mapping[Any, sp.Expr]):
         return tuple(values[index] for index in best)
 
     def substitute(self, assignment: Assignment) -> Distribution:
-        """The distribution at these values of its symbols. `oo` takes the limit."""
+        """The distribution at these values of its symbols. `oo` takes the limit.
+
+        >>> Distribution({"a": "q", "b": 1}).substitute({"q": 0.5})["a"]
+        1/3
+        """
         return over(self._values.at(assignment), Distribution)
 
     def digits(self, count: int = 15) -> dict[Any, Decimal]:
-        """Each probability to `count` certified significant digits."""
+        """Each probability to `count` certified significant digits.
+
+        >>> Distribution({"a": 1, "b": 2}).digits(4)
+        {'a': Decimal('0.3333'), 'b': Decimal('0.6667')}
+        """
         return dict(zip(self, self._values.digits(count), strict=True))
 
     def rows(self) -> list[dict[str, Any]]:
-        """One dict for each value: its named parts, and its `probability`."""
+        """One dict for each value: its named parts, and its `probability`.
+
+        >>> Distribution({"a": 1, "b": 3}).rows()
+        [{'value': 'a', 'probability': 1/4}, {'value': 'b', 'probability': 3/4}]
+        """
         return display().rows(self)  # type: ignore[no-any-return]
 
     def to_csv(self, path: FilePath | None = None) -> str:
-        """The rows as CSV, every digit included. With a path, it is written there too."""
+        """The rows as CSV, every digit included. With a path, it is written there too.
+
+        >>> print(Distribution({"a": 1, "b": 3}).to_csv(), end="")
+        value,probability,decimal
+        a,1/4,0.250000000000000
+        b,3/4,0.750000000000000
+        """
         return str(display().as_csv(self, path))
 
     def to_pandas(self) -> Any:

@@ -110,25 +110,55 @@ class Table(Shown):
         return _operand(other) ** self
 
     def exp(self) -> Table:
+        """The exponential of each cell.
+
+        >>> (-Table([0, 1], u=["short", "long"])).exp()["long"]
+        exp(-1)
+        """
         return self._with(nodes.applied("exp", self._node))
 
     def log(self) -> Table:
-        """The natural logarithm. log 0 is −∞, exp(−∞) is 0, and 0 · log 0 is 0."""
+        """The natural logarithm. log 0 is −∞, exp(−∞) is 0, and 0 · log 0 is 0.
+
+        >>> Table([0, 1], w=[1, 2]).log()[1]
+        -oo
+        """
         return self._with(nodes.applied("log", self._node))
 
     def sum(self, *axes: str) -> Table:
-        """The sum over these axes, or over all."""
+        """The sum over these axes, or over all.
+
+        >>> table = Table([[1, 3], [2, 2]], u=["a", "b"], w=[1, 2])
+        >>> table.sum("u")[2]
+        5
+        """
         return self._with(nodes.reduced("sum", self._node, self._known(axes)))
 
     def max(self, *axes: str) -> Table:
-        """The greatest cell along these axes, or along all."""
+        """The greatest cell along these axes, or along all.
+
+        >>> table = Table([[1, 3], [2, 2]], u=["a", "b"], w=[1, 2])
+        >>> table.max("u")[2]
+        3
+        """
         return self._with(nodes.reduced("max", self._node, self._known(axes)))
 
     def min(self, *axes: str) -> Table:
+        """The least cell along these axes, or along all.
+
+        >>> table = Table([[1, 3], [2, 2]], u=["a", "b"], w=[1, 2])
+        >>> table.min("u")[2]
+        2
+        """
         return -(-self).max(*axes)
 
     def normalised(self, *axes: str) -> Table:
-        """Scaled to sum to 1 over these axes, or over all. A row of zeros stays zeros."""
+        """Scaled to sum to 1 over these axes, or over all. A row of zeros stays zeros.
+
+        >>> table = Table([[1, 3], [2, 2]], u=["a", "b"], w=[1, 2])
+        >>> table.normalised("w")["a", 2]
+        3/4
+        """
         return self._with(nodes.normalised(self._node, self._known(axes)))
 
     def grouped(self, function: Callable[..., Any], /, *axes: str, **new: Any) -> Table:
@@ -136,6 +166,9 @@ class Table(Shown):
 
         `listener.grouped(qud, "w", answer=...)` takes the answers that occur. If the new axis's
         values are listed instead, a cell whose answer is None is left out.
+
+        >>> Table([1, 2, 4], w=[0, 1, 2]).grouped(lambda w: w > 0, "w", some=...)[True]
+        6
         """
         names = self._known(axes)
         if (
@@ -151,14 +184,23 @@ class Table(Shown):
         return self._with(nodes.grouped(self._node, names, groups, name, axis))
 
     def renamed(self, /, **names: str) -> Table:
-        """`renamed(old="new")`. Two axes may swap their names."""
+        """`renamed(old="new")`. Two axes may swap their names.
+
+        >>> Table(1, w=[1, 2]).renamed(w="world").axes
+        {'world': (1, 2)}
+        """
         self._known(list(names))
         if not all(isinstance(name, str) for name in names.values()):
             raise ExactError("an axis's new name is not text", 'write .renamed(old="new")')
         return self._with(nodes.renamed(self._node, names))
 
     def at(self, /, **values: Any) -> Table:
-        """The slice in which these axes have these values."""
+        """The slice in which these axes have these values.
+
+        >>> table = Table([[1, 3], [2, 2]], u=["a", "b"], w=[1, 2])
+        >>> table.at(u="a")[2]
+        3
+        """
         self._known(list(values))
         axes = self._node.axes
         pins = {
@@ -168,7 +210,13 @@ class Table(Shown):
         return self._with(nodes.at(self._node, pins))
 
     def named(self, name: str) -> Table:
-        """The same table with a name. Its `latex` is then the equations that define it."""
+        r"""The same table with a name. Its `latex` is then the equations that define it.
+
+        >>> print(latex((2 * Table([1, 3], w=[1, 2]).named("P")).named("Q")))
+        \begin{aligned}
+        Q(w) &= 2 \cdot P(w)
+        \end{aligned}
+        """
         if not isinstance(name, str) or not name.strip():
             raise ExactError(
                 f"a table cannot be called {quoted(name)}", 'give it text, such as "L0"'
@@ -176,7 +224,11 @@ class Table(Shown):
         return self._with(nodes.applied("named", self._node, nodes.Name(name)))
 
     def distribution(self) -> Distribution:
-        """The cells in proportion: over the values of the one axis, or over named tuples."""
+        """The cells in proportion: over the values of the one axis, or over named tuples.
+
+        >>> dict(Table([1, 3], w=["rain", "sun"]).distribution())
+        {'rain': 1/4, 'sun': 3/4}
+        """
         if not self._node.axes:
             raise ExactError("this table has no axis left", "its one cell is .value")
         where = nodes.slice_text(self._node)
@@ -186,7 +238,11 @@ class Table(Shown):
         return distribution_of(nodes.unnormalised(self._node), self._values.conditions, impossible)
 
     def substitute(self, assignment: Assignment) -> Table:
-        """The table at these values of its symbols. `oo` takes the limit."""
+        """The table at these values of its symbols. `oo` takes the limit.
+
+        >>> Table(["q", "1 - q"], w=[1, 2]).substitute({"q": 0.4})[2]
+        3/5
+        """
         found = self._values.at(assignment)
         return table_of(found.node, found.conditions)
 
@@ -219,12 +275,21 @@ class Table(Shown):
     __iter__ = None
 
     def digits(self, count: int = 15) -> Any:
-        """Each cell to `count` certified digits, in a dict from its values, as for `table[...]`."""
+        """Each cell to `count` certified digits, in a dict from its values, as for `table[...]`.
+
+        >>> Table([1, 2], w=["a", "b"]).normalised().digits(4)
+        {'a': Decimal('0.3333'), 'b': Decimal('0.6667')}
+        """
         found: list[Decimal] = self._values.digits(count)
         return dict(zip(keys_of(self._node), found)) if self._node.axes else found[0]
 
     def to_pandas(self, digits: int | None = None) -> Any:
-        """A frame for two axes, and otherwise a series: exact, or with `digits` in floats."""
+        """A frame for two axes, and otherwise a series: exact, or with `digits` in floats.
+
+        >>> table = Table([[1, 3], [2, 2]], u=["a", "b"], w=[1, 2])
+        >>> table.to_pandas().loc["a", 2]
+        3
+        """
         pandas = optional("pandas", "fit")
         cells = self._nested(
             list(map(as_sympy, self._numbers)) if digits is None else self._values.digits(digits)
