@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from exact.fragment.language import Fragment, meaning, readings
     from exact.learning.classifier import BayesClassifier
     from exact.learning.history import History
+    from exact.logic.entailment import entails
     from exact.numbers.long_numbers import LazyNumber
     from exact.numbers.substitution import digits, limit, substitute
     from exact.pragmatics.interpretation import interpret
@@ -59,6 +60,7 @@ _HOMES = {
     "fragment.language": ["Fragment", "meaning", "readings"],
     "learning.classifier": ["BayesClassifier"],
     "learning.history": ["History"],
+    "logic.entailment": ["entails"],
     "pragmatics.interpretation": ["interpret"],
     "pragmatics.projection": ["smoking"],
     "pragmatics.sentences": ["sentence_rsa", "worlds_from"],
@@ -93,6 +95,7 @@ __all__ = [
     "conjunctive_limit",
     "digits",
     "disjunctive_limit",
+    "entails",
     "explain",
     "greatest",
     "interpret",

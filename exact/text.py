@@ -118,3 +118,8 @@ def _replace(target: Path, text: str) -> None:
         os.replace(draft, target)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def is_notation(text: str) -> bool:
+    """Whether some text has a sign that no sentence has."""
+    return bool(re.search(r"\w\(|->|[\[:|∧∨¬→]", text))

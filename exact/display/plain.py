@@ -11,7 +11,7 @@ import sympy as sp
 from flint import fmpq
 
 from exact.budget import depth_guarded
-from exact.display import arguments, formulas, tables  # noqa: F401  (they register their pages)
+from exact.display import arguments, entailments, formulas, tables  # noqa: F401  (they register pages)
 from exact.display.labels import GREEK
 from exact.display.pages import Bar, Indented, Inline, Whole, page
 from exact.errors import LimitError, printable

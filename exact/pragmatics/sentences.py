@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import functools
 import itertools
-import re
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from typing import Any
@@ -23,6 +22,7 @@ from exact.probability.model import Model
 from exact.probability.models.vocabulary import pooled
 from exact.rsa.contexts import common_ground
 from exact.rsa.model import RSA
+from exact.text import is_notation
 from exact.ttr.terms import Term
 
 CONTENT_WORDS = "content words"
@@ -57,11 +57,6 @@ def worlds_from(
         )
         for letters in itertools.product("TF", repeat=len(listed))
     }
-
-
-def is_notation(text: str) -> bool:
-    """Whether some text has a sign that no sentence has."""
-    return bool(re.search(r"\w\(|->|[\[:|∧∨¬→]", text))
 
 
 class Scene:

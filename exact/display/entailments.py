@@ -1,0 +1,25 @@
+"""An entailment as an argument: premises, conclusion, verdict, and any countermodel."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from exact.display.pages import Inline, Page, page
+from exact.logic.entailment import Entailment, Statement
+
+
+def _row(role: str, statement: Statement) -> list[Any]:
+    given, meanings, labels = statement
+    which = f"(the first of {len(meanings)} readings: {labels[0]})" * (len(meanings) > 1)
+    return [role, given if isinstance(given, str) else Inline(given), which]
+
+
+@page.register
+def _entailment(verdict: Entailment) -> Page:
+    *premises, conclusion = verdict._statements
+    rows = [*(_row("premise", premise) for premise in premises), _row("conclusion", conclusion)]
+    method = f", by {verdict.method}" * (verdict.status == "valid")
+    blocks: list[Any] = [rows, f"{verdict.status}{method}: {verdict.reason}"]
+    if verdict.countermodel is not None:
+        blocks += page(verdict.countermodel).blocks
+    return Page(blocks)

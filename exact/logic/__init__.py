@@ -1,0 +1,1 @@
+"""Entailment between sentences, and countermodels."""
