@@ -5,12 +5,17 @@ from __future__ import annotations
 import os
 import sys
 from collections.abc import Sequence
+from importlib import import_module
+from typing import TYPE_CHECKING
 
 from exact.budget import limits
 from exact.cli.arguments import parser
 from exact.cli.terminal import write
 from exact.errors import ExactError
 from exact.progress import progress
+
+if TYPE_CHECKING:
+    from exact.cli.reports import Report
 
 _BAD_INPUT, _INTERRUPTED, _PIPE_CLOSED = 1, 130, 141
 
@@ -20,9 +25,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         options = parser().parse_args(argv)
         with progress(lambda: f"working on {options.command}"), limits(**dict(options.limit)):
-            from exact.cli.commands import COMMANDS
-
-            report = COMMANDS[options.command](options)
+            module = import_module(f"exact.cli.{options.module}")
+            report: Report = getattr(module, options.command)(options)
             text = report.rendered(options.format)
         write(sys.stdout, text)
         if report.note:

@@ -25,10 +25,11 @@ def parser() -> argparse.ArgumentParser:
     commands = top.add_subparsers(dest="command", required=True, metavar="COMMAND")
 
     def command(
-        name: str, summary: str, formats: tuple[str, ...] = ("json", "latex", "xelatex")
+        path: str, summary: str, formats: tuple[str, ...] = ("json", "latex", "xelatex")
     ) -> argparse.ArgumentParser:
+        module, name = path.split(".")
         sub = commands.add_parser(name, help=summary, description=summary)
-        sub.set_defaults(format="text")
+        sub.set_defaults(format="text", module=module)
         group = sub.add_mutually_exclusive_group() if formats else sub
         for kind in formats:
             group.add_argument(
@@ -44,16 +45,16 @@ def parser() -> argparse.ArgumentParser:
         )
         return sub
 
-    command("demo", "show a derivation, a probability and the projection model", ())
+    command("demo.demo", "show a derivation, a probability and the projection model", ())
 
-    parse = command("parse", "show each reading of a sentence: tree, steps and type")
+    parse = command("sentences.parse", "show each reading of a sentence: tree, steps and type")
     parse.add_argument("sentence", nargs="+")
     parse.add_argument("--category", default="S", help="parse another kind of phrase, such as NP")
     parse.add_argument(
         "--readings", type=int, default=20, metavar="N", help="show at most N (default 20)"
     )
 
-    p = command("p", "the probability of a sentence, type or judgement in a model")
+    p = command("sentences.p", "the probability of a sentence, type or judgement in a model")
     p.add_argument("query", help="such as 'Kim smiles' or 's1 : smile(kim)'")
     p.add_argument("model", help="a model file, or - for standard input")
     p.add_argument(
@@ -62,7 +63,61 @@ def parser() -> argparse.ArgumentParser:
     p.add_argument("--printed", action="store_true", help="add the value of the formula as typeset")
     p.add_argument("--explain", action="store_true", help="show how the probability arose")
 
-    for sub in (parse, p):
+    entails = command("sentences.entails", "whether the last sentence follows from those before it")
+    entails.add_argument("premise", nargs="*", help="a sentence or a type, in quotes")
+    entails.add_argument("conclusion")
+    entails.add_argument("--postulates", metavar="FILE", help="a model file with general rules")
+
+    count = command("sentences.count", "how often a history has seen a type or a sentence")
+    count.add_argument("query")
+    count.add_argument("history", help="a history file")
+    count.add_argument("--given", metavar="QUERY", help="add the conditional probability")
+
+    rsa = command("agents.rsa", "an RSA listener or speaker; each parameter is a number or a name")
+    rsa.add_argument("utterance", nargs="?", help="left out, with --model: show every agent")
+    rsa.add_argument(
+        "--model", metavar="FILE", help="a CSV table, or a model file with --say (default: QGL's)"
+    )
+    rsa.add_argument(
+        "--say", action="append", metavar="SENTENCE", help="one of the speaker's alternatives"
+    )
+    rsa.add_argument("--world", help="show the speaker in this world, and not the listener")
+    rsa.add_argument("--alpha", help="rationality, or oo (default 6 for QGL, otherwise 1)")
+    rsa.add_argument(
+        "--qud",
+        help="with --say, a question; for QGL: max, now (default), past, change, always, stop, "
+        "start or never",
+    )
+    rsa.add_argument("--over", default="world", help="world (default), context, reading or joint")
+    rsa.add_argument("--explain", action="store_true", help="show why the listener prefers a world")
+    qgl = rsa.add_argument_group("for QGL's model")
+    qgl.add_argument("--observe", help="the chance of each observation (default 2/5)")
+    qgl.add_argument("--noise", help="noise in the common-ground prior (default 1/20)")
+    qgl.add_argument("--contexts", help="observed (default), uniform or none")
+
+    fit = command("agents.fit", "fit the parameters of an RSA model to people's choices")
+    fit.add_argument("agent", choices=["speaker", "listener"], type=str.lower, help="their task")
+    fit.add_argument("model", help="a CSV table, as for rsa --model")
+    fit.add_argument("data", help="a CSV file with a row for each trial")
+    fit.add_argument("--alpha", default="alpha", help="a number, if it is not to be fitted")
+    fit.add_argument("--lapse", help="the share of guesses: a number, or a name to fit it")
+    for name in ("world", "utterance"):
+        fit.add_argument(f"--{name}", default=name, metavar="COLUMN", help=f"default: {name}")
+    fit.add_argument("--count", metavar="COLUMN", help="how many trials each row stands for")
+
+    for sub in (rsa, fit):
+        sub.add_argument(
+            "--depth",
+            type=int,
+            default=1,
+            metavar="N",
+            help="0 is the literal listener (default 1)",
+        )
+
+    for sub in (parse, p, entails, count, rsa):
+        base = sub.add_mutually_exclusive_group()
+        base.add_argument("--wide", action="store_true", help="use the wide fragment of English")
+        base.add_argument("--no-english", action="store_true", help="use the fragment file alone")
         sub.add_argument(
             "--fragment",
             action="append",
@@ -70,47 +125,38 @@ def parser() -> argparse.ArgumentParser:
             metavar="FILE",
             help="add the words and rules in a file",
         )
-        sub.add_argument("--no-english", action="store_true", help="use the fragment file alone")
 
-    rsa = command(
-        "rsa", "the listener of the projection model; each parameter is a number or a name"
+    claim = command("proofs.claim", "prove or refute a comparison of formulas")
+    claim.add_argument("claim", nargs="+", help="such as 'p * (1 - p) <= 1/4'")
+    claim.add_argument(
+        "--where", action="append", default=[], metavar="RANGE", help="such as 'p in [0, 1]'"
     )
-    rsa.add_argument("utterance", nargs="?", default="John did not stop smoking")
-    rsa.add_argument("--alpha", default="6", help="rationality, or oo (default 6)")
-    rsa.add_argument(
-        "--observe", default="2/5", help="the chance of each observation (default 2/5)"
-    )
-    rsa.add_argument(
-        "--noise", default="1/20", help="noise in the common-ground prior (default 1/20)"
-    )
-    rsa.add_argument(
-        "--qud", default="now", help="max, now (default), past, change, always, stop, start, never"
-    )
-    rsa.add_argument("--contexts", default="observed", help="observed (default), uniform or none")
-    rsa.add_argument(
-        "--over", default="world", choices=["world", "context", "joint"], help="what to show"
-    )
-    rsa.add_argument("--explain", action="store_true", help="show why the listener prefers a world")
+    claim.add_argument("--save", metavar="FILE", help="write the certificate of a proof")
 
-    prove = command("prove", "check the papers' claims", ("json",))
+    prove = command("proofs.prove", "check the papers' claims", ("json",))
     prove.add_argument(
         "name", nargs="*", help="a script, or the start of some scripts' names (default: all)"
     )
 
-    check = command("check", "print what a saved certificate proves, if it does", ("json",))
+    check = command("proofs.check", "print what a saved certificate proves, if it does", ("json",))
     check.add_argument("file", help="a file that certificate.save() wrote")
-    check.add_argument(
-        "--seconds", type=float, default=60, metavar="N", help="give up after N (default 60)"
-    )
 
-    figures = command("figures", "draw Figures 1 to 4 of the projection paper", ())
+    for sub, seconds in ((entails, 10), (claim, 10), (check, 60)):
+        sub.add_argument(
+            "--seconds",
+            type=float,
+            default=seconds,
+            metavar="N",
+            help=f"give up after N (default {seconds})",
+        )
+
+    figures = command("agents.figures", "draw Figures 1 to 4 of the projection paper", ())
     figures.add_argument("folder", metavar="DIR")
     figures.add_argument(
         "--as", dest="suffix", default="png", choices=["png", "pdf", "svg"], help="the file type"
     )
 
-    for sub in (rsa, figures):
-        sub.add_argument(
-            "--speaker", default="equations", type=str.lower, choices=["equations", "program"]
-        )
+    speakers = ["equations", "program"]
+    qgl.add_argument("--speaker", type=str.lower, choices=speakers)
+    figures.add_argument("--speaker", default=speakers[0], type=str.lower, choices=speakers)
     return top

@@ -10,7 +10,9 @@ from typing import Any
 import sympy as sp
 
 from exact.display import as_text, latex
+from exact.display.pages import Page, decimal_text
 from exact.errors import UndefinedError, printable
+from exact.numbers.bridge import to_number
 from exact.numbers.substitution import digits
 from exact.numbers.writing import full_text
 
@@ -34,6 +36,15 @@ class Report:
         return "\n".join(
             printable(item) if isinstance(item, str) else as_text(item) for item in self.items
         )
+
+
+def equation(value: sp.Expr, name: str = "") -> Page:
+    """A value beside its decimal, with ≈ where that is rounded."""
+    cells: list[Any] = [name, value]
+    if (text := decimal_text(to_number(value))) and not value.is_Integer:
+        is_exact = to_number(text) == to_number(value)
+        cells += ["=", text.rstrip("0")] if is_exact and "e" not in text else ["≈", text]
+    return Page([[cells]])
 
 
 def count_data(count: int) -> int | str:

@@ -8,7 +8,7 @@ import pytest
 from exact.proofs import reporting
 
 from exact import readings
-from exact.cli import commands, main
+from exact.cli import demo, main
 
 DATA = Path(__file__).parents[1] / "data"
 MODEL, LEXICON = str(DATA / "format1.ttr"), str(DATA / "format1.lexicon")
@@ -121,7 +121,7 @@ def test_bad_usage_and_interruption(run, monkeypatch, capsys):
     def interrupted(options):
         raise KeyboardInterrupt
 
-    monkeypatch.setitem(commands.COMMANDS, "demo", interrupted)
+    monkeypatch.setattr(demo, "demo", interrupted)
     assert run("demo") == (130, "", "")
 
 

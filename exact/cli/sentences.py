@@ -1,0 +1,116 @@
+"""The commands that take a sentence or a type: `parse`, `p`, `entails` and `count`."""
+
+from __future__ import annotations
+
+from argparse import Namespace
+from typing import Any
+
+import exact
+from exact import printed
+from exact.cli.inputs import fragment_of, model_of, query_of
+from exact.cli.reports import Report, count_data, equation, number_data
+from exact.display import explain
+from exact.errors import UndefinedError
+from exact.learning.history import History
+
+
+def parse(options: Namespace) -> Report:
+    sentence = " ".join(options.sentence)
+    found = fragment_of(options).readings(sentence, options.category)
+    shown = found[: max(1, options.readings)]
+    items: list[Any] = []
+    for number, reading in enumerate(shown):
+        heading = f"Reading {number + 1} of {found.size:,}: {reading.tree.bracketed()}"
+        items += [
+            "\n" * bool(number) + heading,
+            "\nTree",
+            reading.tree,
+            "\nSteps",
+            reading.steps,
+            "\nType",
+            reading.type,
+        ]
+
+    def data() -> dict[str, Any]:
+        described = [
+            {
+                "tree": str(one.tree),
+                "term": str(one.term),
+                "steps": list(map(str, one.steps)),
+                "type": str(one.type),
+            }
+            for one in shown
+        ]
+        return {"sentence": sentence, "count": count_data(found.size), "readings": described}
+
+    left_out = found.size - len(shown)
+    return Report(
+        items, data, note=f"{left_out:,} more readings; see them with --readings N" * bool(left_out)
+    )
+
+
+def p(options: Namespace) -> Report:
+    if options.query.endswith(".ttr") and not options.model.endswith(".ttr"):
+        options.query, options.model = options.model, options.query
+    model, fragment = model_of(options.model), fragment_of(options)
+    query = query_of(options.query, fragment, model.question)
+    given = [query_of(text, fragment, model.question) for text in options.given] or None
+    value = model.p(query, given)
+    items: list[Any] = [explain(model, query, given) if options.explain else equation(value)]
+    typeset, note = None, (model.why_zero(query) or "") if value == 0 else ""
+    if options.printed:
+        try:
+            typeset = None if given else printed.probability(model, query)
+            note = note if typeset else "no typeset formula differs from the default for this query"
+        except UndefinedError as error:
+            note = error.message
+    items += [equation(typeset[1], f"as typeset ({typeset[0]}):")] if typeset else []
+
+    def data() -> dict[str, Any]:
+        extra = (
+            {"printed": typeset and {"reading": typeset[0], **number_data(typeset[1])}}
+            if options.printed
+            else {}
+        )
+        explanation = {"explanation": repr(items[0])} if options.explain else {}
+        return {
+            **explanation,
+            "query": options.query,
+            "given": options.given,
+            **number_data(value),
+            **extra,
+        }
+
+    return Report(items, data, note=note)
+
+
+def entails(options: Namespace) -> Report:
+    verdict = exact.entails(
+        options.premise,
+        options.conclusion,
+        fragment_of(options),
+        postulates=model_of(options.postulates) if options.postulates else (),
+        seconds=options.seconds,
+    )
+    data = {
+        "premises": options.premise,
+        "conclusion": options.conclusion,
+        "status": verdict.status,
+        "method": verdict.method,
+        "reason": verdict.reason,
+        "countermodel": None if verdict.countermodel is None else str(verdict.countermodel),
+    }
+    return Report([verdict], lambda: data)
+
+
+def count(options: Namespace) -> Report:
+    history, fragment = History.load(options.history), fragment_of(options)
+    query = query_of(options.query, fragment, history.count)
+    values = {"count": history.count(query), "prior": history.prior(query)}
+    if options.given is not None:
+        given = query_of(options.given, fragment, history.count)
+        values["conditional"] = history.conditional(query, given=given)
+    return Report(
+        [equation(value, name) for name, value in values.items()],
+        lambda: {name: number_data(value) for name, value in values.items()},
+    )

@@ -1,0 +1,94 @@
+"""An RSA model from a spreadsheet: a row for each utterance, and a column for each world."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+from flint import fmpq
+
+from exact.errors import ExactError, ParseError, quoted
+from exact.floats.data import _csv_rows
+from exact.numbers.bridge import result, to_number
+from exact.rsa.model import RSA
+from exact.spelling import folded
+from exact.text import cleaned, read_file
+
+_TRUTH = {"true": 1, "t": 1, "yes": 1, "false": 0, "f": 0, "no": 0}
+
+
+def _truth(cell: str) -> object:
+    """No symbols here, since a tick or a slip would be taken for one."""
+    if folded(cell) in _TRUTH:
+        return _TRUTH[folded(cell)]
+    if not any(map(str.isdigit, cell)) or not isinstance(number := to_number(cell), fmpq):
+        raise ParseError(
+            f"{quoted(cell)} is not a truth value", "write 1, 0 or a degree such as 0.9"
+        )
+    return result(number)
+
+
+def _number(cell: str) -> object:
+    if not cell:
+        raise ParseError("the cell is empty", "give a number, or a name for a parameter")
+    return result(to_number(cell))
+
+
+def _answer(cell: str) -> object:
+    if not cell:
+        raise ParseError("the cell is empty", "give this world's answer to the question")
+    return folded(cell)
+
+
+_OTHER_ROWS = {"prior": _number, "qud": _answer}
+
+
+def rsa_from(path: str, alpha: object) -> RSA:
+    """The rows "prior" and "qud", and the column "cost", may be left out."""
+    header, rows = _csv_rows(read_file(path), ["utterance"], path)
+    header = [" ".join(cleaned(cell).split()) for cell in header]
+    costs = [at for at, name in enumerate(header) if at and folded(name) in ("cost", "costs")]
+    columns = [at for at in range(1, len(header)) if at not in costs[:1]]
+    worlds = [header[at] for at in columns]
+    if not worlds or not rows or not all(worlds):
+        hint = "start it with a line such as: utterance, w1, w2"
+        raise ParseError(f"{quoted(path, 200)} is not a table of utterances and worlds", hint)
+
+    def read(line: int, at: int, reader: Callable[[str], object]) -> object:
+        try:
+            return reader(cleaned(rows[line][at]).strip())
+        except ExactError as error:
+            error.message = f"{path}, line {line}, column {quoted(header[at])}: {error.message}"
+            error.place = None
+            raise
+
+    names = {line: " ".join(cleaned(row[0]).split()) for line, row in rows.items()}
+    if (
+        folded(header[0]) in ("world", "worlds", "state", "states")
+        or _OTHER_ROWS.keys() & map(folded, worlds)
+        or "cost" in map(folded, names.values())
+    ):
+        hint = "give each utterance, the prior and the qud a row; each world and the cost a column"
+        raise ParseError(f"{quoted(path, 200)} has its rows and columns the other way round", hint)
+    _require_distinct(worlds, f"{path}: the world")
+    rows_named = [folded(n) if folded(n) in _OTHER_ROWS else n for n in names.values()]
+    _require_distinct(rows_named, f"{path}: the row")
+    options: dict[str, Any] = {"worlds": worlds, "utterances": {}, "cost": {} if costs else None}
+    for line, name in names.items():
+        reader = _OTHER_ROWS.get(folded(name), _truth)
+        cells = {header[at]: read(line, at, reader) for at in columns}
+        if reader is not _truth:
+            options["qud" if reader is _answer else "worlds"] = cells
+            continue
+        options["utterances"][name] = cells
+        if costs:
+            options["cost"][name] = read(line, costs[0], lambda cell: _number(cell or "0"))
+    return RSA(alpha=alpha, **options)
+
+
+def _require_distinct(names: list[str], what: str) -> None:
+    seen: set[str] = set()
+    for name in names:
+        if name in seen:
+            raise ParseError(f"{what} {quoted(name)} occurs twice", "give each its own name")
+        seen.add(name)
