@@ -51,12 +51,13 @@ class Work:
         circuit = self.grounder.circuit
         events = [self.grounder.event(judgement) for judgement in question.asked]
         asked = circuit.any_of(events) if any_of else circuit.all_of(events)
-        if not question.given:
-            return self.weigher.weight(asked)
         given = circuit.all_of([self.grounder.event(judgement) for judgement in question.given])
-        if is_zero(whole := self.weigher.weight(given)):
+        weights = self._model.posteriors.weights(circuit, asked, given, self.weigher.weight)
+        # The joint comes first: it is the likelier to be refused, and then no work is lost.
+        both, whole = weights or (self.weigher.joint([asked, given]), self.weigher.weight(given))
+        if is_zero(whole):
             raise self._impossible(question.given)
-        return quotients([self.weigher.joint([asked, given])], whole)[0]
+        return quotients([both], whole)[0] if question.given else both
 
     def _impossible(self, given: list[Claim]) -> UndefinedError:
         parts = list(judgements_in(given))

@@ -3,47 +3,39 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from fractions import Fraction
 from graphlib import CycleError, TopologicalSorter
 
 from flint import fmpq
 
-from exact.budget import require
 from exact.errors import ExactError, ModelError, Place, UnknownNameError, near_matches, quoted
-from exact.numbers.formula import ONE, ZERO, Number, total
-from exact.numbers.side_conditions import SideConditions, named
+from exact.numbers.formula import Number
+from exact.numbers.side_conditions import SideConditions
 from exact.numbers.signs import is_zero
 from exact.probability.clauses import Grounder
-from exact.probability.events.circuit import Event
-from exact.probability.inference.weighing import Weigher
+from exact.probability.dependence import Dependence, two_values, value_place
+from exact.probability.inference.posteriors import Posteriors
 from exact.probability.judgements import Key
-from exact.probability.models.network import Network, Table, Variable
+from exact.probability.models.network import ALWAYS, Case, Network, Table, Variable
 from exact.probability.models.statements import (
     Conditions,
     Contents,
     Group,
     Row,
-    conditions_text,
     heading,
     lines_of,
 )
 from exact.probability.models.vocabulary import SITUATION, Vocabulary, spelt_like
 from exact.ttr.counting import comparisons
 from exact.ttr.properties import said_of
-from exact.ttr.terms import PPTY, TYPE, Graph, Listing, Name, PType, Record, Term
+from exact.ttr.terms import PPTY, TYPE, Graph, Listing, Name, PType, Record
 
 DEFAULT_THRESHOLD = fmpq(1, 2)
 
 
 def as_fraction(value: fmpq) -> Fraction:
     return Fraction(int(value.p), int(value.q))
-
-
-def _value_place(place: Place | None) -> Place | None:
-    if place is None or "=" not in place.text:
-        return place
-    return place.moved(len(place.text) - len(place.text.rpartition("=")[2].lstrip()))
 
 
 class Assembly:
@@ -55,6 +47,9 @@ class Assembly:
         self._errors, self._vocabulary = errors, vocabulary
         self.conditions = SideConditions()
         self.network = Network()
+        self.posteriors = Posteriors(self.network)
+        self._cases = {frozenset(ALWAYS.conditions): ALWAYS}
+        self._cases_by_id: dict[int, Case] = {}  # since terms are slow to hash
         self.thresholds: dict[str, Number] = {}
         for name, (value, place) in contents.thresholds.items():
             self._attempt(place, self._threshold, name, value)
@@ -91,29 +86,42 @@ class Assembly:
         for row in rows:
             if not (isinstance(row.value, fmpq) and 0 <= row.value <= 1):
                 self._attempt(
-                    _value_place(row.place), self.conditions.probability, row.value, row.__str__
+                    value_place(row.place), self.conditions.probability, row.value, row.__str__
                 )
             by_key.setdefault(row.key, []).append(row)
-        for key, listed in by_key.items():
-            if len(listed) > 1 or listed[0].conditions:
-                by_key[key] = self._distinct(listed)
-        return {key: Table(listed) for key, listed in by_key.items()}
+        return {
+            key: self._distinct(listed)
+            if len(listed) > 1 or listed[0].conditions
+            else Table(key, listed)
+            for key, listed in by_key.items()
+        }
 
-    def _distinct(self, rows: list[Row]) -> list[Row]:
-        seen: dict[frozenset[tuple[Key, bool]], Row] = {}
+    def _distinct(self, rows: list[Row]) -> Table:
+        seen: dict[Case, Row] = {}
         for row in rows:
-            first = seen.setdefault(conditions := frozenset(row.conditions), row)
-            if len(dict(conditions)) < len(conditions):
-                message = f"{row} is conditioned on a judgement and on its failing"
-                self._errors.append(ModelError(message, "remove one of the two", row.place))
-            elif first is not row and not is_zero(first.value - row.value):
-                self._errors.append(_two_values(first, row))
-        return list(seen.values())
+            first = seen.setdefault(
+                self._cases_by_id.get(id(row.conditions)) or self._case(row), row
+            )
+            if first is not row and not is_zero(first.value - row.value):
+                self._errors.append(two_values(first, row))
+        return Table(rows[0].key, list(seen.values()), tuple(seen))
+
+    def _case(self, row: Row) -> Case:
+        conditions: Conditions = row.conditions
+        case = self._cases.setdefault(distinct := frozenset(conditions), Case(conditions))
+        if len(dict(distinct)) < len(distinct):
+            message = f"{row} is conditioned on a judgement and on its failing"
+            self._errors.append(ModelError(message, "remove one of the two", row.place))
+        else:
+            self._cases_by_id[id(conditions)] = case
+        return case
 
     def _variables(self, tables: dict[Key, Table]) -> None:
         network, signature = self.network, self._vocabulary.signature
+        parents = {key for case in self._cases.values() for key, _ in case.conditions}
+        suspect = [] if parents <= tables.keys() else self.rows
         mentions: list[tuple[Key, Row | Group]] = [
-            *((key, row) for row in self.rows for key, _ in row.conditions),
+            *((key, row) for row in suspect for key, _ in row.conditions),
             *((key, group) for group in self._vocabulary.groups for key in group.keys),
         ]
         for key, item in mentions:
@@ -195,12 +203,11 @@ class Assembly:
                 or len(variable.tables) > 1
                 or (network.entailed and key in network.entailed)
             ):
-                found = needs.setdefault(
-                    variable, [network.slots[parent][0] for parent in variable.parents]
-                )
+                if variable not in needs:
+                    needs[variable] = [network.slots[parent][0] for parent in variable.parents]
                 if key in network.entailed:
                     event = probe.has_witness(network.entailed[key])
-                    found += [leaf.variable for leaf in probe.circuit.leaves([event])]
+                    needs[variable] += [leaf.variable for leaf in probe.circuit.leaves([event])]
         try:
             order = list(TopologicalSorter(needs).static_order())
         except CycleError as error:
@@ -211,86 +218,13 @@ class Assembly:
                 f"these judgements depend on one another in a cycle: {circle}{lines_of(*rows)}"
             )
             raise ModelError(message, "let dependence run one way only", rows[0].place) from None
+        network.dependent = order
+        dependence = Dependence(network, self._fixed_threshold, self.conditions, self._errors)
+        faulty: set[Variable] = set()  # below one of these, what can happen is not known
         for variable in filter(needs.__contains__, order):
-            for position, table in enumerate(variable.tables):
-                if not table.is_full:
-                    self._attempt(table.rows[0].place, self._check_table, table)
-                if table.key in network.entailed:
-                    variable.tables[position] = Table([self._coin(row) for row in table.rows])
-            if len(variable.tables) > 1:
-                group = self._groups[variable.tables[0].key]
-                self._attempt(group.place, self._check_group, variable, group)
-
-    def _chance(
-        self, *conditions: Conditions, none_of: Sequence[Row] = (), witness: Term | None = None
-    ) -> Number:
-        grounder = Grounder(self.network, self._fixed_threshold)
-
-        def event(parts: Conditions) -> Event:
-            return grounder.circuit.all_of(
-                grounder.listed(key) * (1 if holds else -1) for key, holds in parts
-            )
-
-        events = [*map(event, conditions), *(-event(row.conditions) for row in none_of)]
-        events += [grounder.has_witness(witness)] if witness else []
-        return Weigher(grounder.circuit, grounder.listed).joint(events)
-
-    def _check_table(self, table: Table) -> None:
-        """Rows may leave out parents, or cases that cannot happen, but not overlap or leave
-        gaps.
-        """
-        partial = [row for values, row in table.by_values.items() if None in values]
-        for first, second in itertools.product(partial, table.rows):
-            both = {*first.conditions, *second.conditions}
-            if len(dict(both)) == len(both) and not is_zero(first.value - second.value):
-                if not is_zero(self._chance(first.conditions, second.conditions)):
-                    raise _two_values(first, second)
-        if is_zero(self._chance(none_of=table.rows)):
-            return
-        gap: Conditions = ()
-        for parent in table.parents:
-            possible = not is_zero(self._chance((*gap, (parent, True)), none_of=table.rows))
-            gap = (*gap, (parent, possible))
-        raise ModelError(
-            f"the table for {quoted(heading(table.key))} is incomplete{lines_of(*table.rows)}",
-            f"add p({heading(table.key, gap)}) = ...",
-        )
-
-    def _coin(self, row: Row) -> Row:
-        """Reading C12: green(a, P) is "P(a) has a witness" and a coin of weight p / p(P(a))."""
-        entailed = self.network.entailed[row.key]
-        whole = self._chance(row.conditions)
-        if is_zero(whole):
-            return row._replace(value=ZERO)
-        ceiling = self._chance(row.conditions, witness=entailed) / whole
-        if not self.conditions.at_most(row.value, ceiling):
-            message = (
-                f"{row} is {named(row.value)}, but it entails {entailed}, "
-                f"whose probability is only {named(ceiling)}"
-            )
-            self._errors.append(
-                ModelError(message, "lower it, or raise the noun's", _value_place(row.place))
-            )
-        return row._replace(value=ZERO if is_zero(ceiling) else row.value / ceiling)
-
-    def _check_group(self, variable: Variable, group: Group) -> None:
-        parents = variable.parents
-        require("combinations", 2 ** len(parents), "this group's table", "give it fewer parents")
-        for values in itertools.product((True, False), repeat=len(parents)):
-            case = tuple(zip(parents, values))
-            rows = [row for table in variable.tables if (row := table.row(dict(case)))]
-            mass = total(row.value for row in rows)
-            possible = (isinstance(mass, fmpq) and mass <= 1) or not is_zero(self._chance(case))
-            if possible and not self.conditions.at_most(mass, ONE):
-                given = f" given {conditions_text(case)}" if case else ""
-                message = (
-                    f"this exclusive group sums to {named(mass)}{given}, "
-                    f"above 1{lines_of(*rows, group)}"
-                )
-                raise ModelError(message, "lower its probabilities")
-
-
-def _two_values(first: Row, second: Row) -> ModelError:
-    values = f"{named(first.value)} and {named(second.value)}"
-    message = f"{quoted(heading(first.key))} has two values, {values}{lines_of(first, second)}"
-    return ModelError(message, "keep one of them, or make their conditions exclusive", second.place)
+            first, count = variable.tables[0], len(self._errors)
+            group = self._groups.get(first.key)
+            if is_known := faulty.isdisjoint(needs[variable]):
+                self._attempt((group or first.rows[0]).place, dependence.settle, variable, group)
+            if not is_known or len(self._errors) > count:
+                faulty.add(variable)

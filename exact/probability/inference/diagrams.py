@@ -15,7 +15,7 @@ from exact.probability.events.circuit import FALSE, TRUE, Count, Event, Leaf
 from exact.probability.inference.native import MAX_LEVELS, with_manager
 from exact.probability.inference.shared_parts import Region
 from exact.probability.inference.variable_order import Step, last_uses, orders
-from exact.probability.models.network import Variable
+from exact.probability.models.network import Adjective, Variable
 
 _WHAT = "the decision diagram for this question"
 _INSTEAD = "make a noun certain, or use fewer individuals or dependencies"
@@ -220,13 +220,15 @@ class _Sweep:
         ancestry, circuit = self._region.ancestry, self._region.circuit
         parents = ancestry.parents(step)
         positions = [live.index(parent) for parent in parents]
-        events = {key: ancestry.listed(key) for key in step.parents}
+        adjectives = [cause for cause in step.causes if isinstance(cause, Adjective)]
 
         @functools.cache
         def given(values: tuple[int, ...]) -> list[tuple[int, Number]]:
             assignment = dict(zip(parents, values))
-            truth = {key: circuit.truth(event, assignment) for key, event in events.items()}
-            return [pair for pair in enumerate(step.weights(truth)) if pair[1] != 0]
+            states: dict[Any, int] = {**assignment, **ancestry.cut}
+            for cause in adjectives:
+                states[cause] = int(not circuit.truth(ancestry.listed(cause.key), assignment))
+            return [pair for pair in enumerate(step.weights(states)) if pair[1] != 0]
 
         return lambda values: given(tuple([values[at] for at in positions]))
 

@@ -3,25 +3,36 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 
 from exact.probability.events.circuit import Circuit, Event, Leaf
 from exact.probability.judgements import Key
-from exact.probability.models.network import Variable
+from exact.probability.models.network import Adjective, Variable
 
 
 class Ancestry:
-    """The dependencies among a model's variables, found as they are needed."""
+    """The dependencies among a model's variables, found as they are needed.
 
-    def __init__(self, circuit: Circuit, listed: Callable[[Key], Event]) -> None:
-        self._circuit, self.listed = circuit, listed
+    The children of a variable that is `cut` take it to be in the given state, whatever it is in.
+    """
+
+    def __init__(
+        self, circuit: Circuit, listed: Callable[[Key], Event], cut: Mapping[Variable, int]
+    ) -> None:
+        self._circuit, self.listed, self.cut = circuit, listed, cut
         self._parents: dict[Variable, list[Variable]] = {}
         self._roots: dict[Variable, frozenset[Variable]] = {}
 
     def parents(self, variable: Variable) -> list[Variable]:
         if variable not in self._parents:
-            leaves = self._circuit.leaves(map(self.listed, variable.parents))
-            self._parents[variable] = list({leaf.variable: None for leaf in leaves})
+            found: dict[Variable, None] = {}
+            for cause in variable.causes:
+                if isinstance(cause, Adjective):
+                    leaves = self._circuit.leaves([self.listed(cause.key)])
+                    found.update({leaf.variable: None for leaf in leaves})
+                elif cause not in self.cut:
+                    found[cause] = None
+            self._parents[variable] = list(found)
         return self._parents[variable]
 
     def parents_first(self, variable: Variable, done: Iterable[Variable]) -> Iterator[Variable]:
@@ -36,7 +47,7 @@ class Ancestry:
                 yield stack.pop()
 
     def roots(self, variable: Variable) -> frozenset[Variable]:
-        if not variable.parents:
+        if not variable.causes:
             return frozenset((variable,))
         for found in self.parents_first(variable, self._roots):
             above = [self._roots[parent] for parent in self.parents(found)]

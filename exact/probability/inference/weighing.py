@@ -2,14 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+import itertools
+import math
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
 
-from exact.numbers.formula import ONE, Number, product
+from exact.numbers.formula import ONE, Number, product, total
 from exact.probability.components import components
 from exact.probability.events.circuit import TRUE, Circuit, Count, Event, Leaf
 from exact.probability.events.tallies import Chances, accepted_weight
 from exact.probability.inference.conditioning import Cases
 from exact.probability.inference.diagrams import diagram_weight
+from exact.probability.inference.elimination import network_weight
+from exact.probability.inference.few_worlds import FewWorlds
 from exact.probability.inference.shared_parts import Ancestry, Region
 from exact.probability.judgements import Key
 from exact.probability.models.network import Variable
@@ -18,12 +23,21 @@ _WIDE = 8
 _MOST_WIDE_PARTS = 6
 _FEW_SHARED = 8
 _QUICK_STATES = 40_000
+_MANY_CHILDREN = 12
+_MOST_CUT_CASES = 256
 
 
 class Weigher:
-    def __init__(self, circuit: Circuit, listed: Callable[[Key], Event]) -> None:
+    def __init__(
+        self,
+        circuit: Circuit,
+        listed: Callable[[Key], Event],
+        cut: Mapping[Variable, int] | None = None,
+    ) -> None:
         self._circuit = circuit
-        self._ancestry = Ancestry(circuit, listed)
+        self._ancestry = Ancestry(circuit, listed, cut or {})
+        self._few_worlds = FewWorlds(circuit, self._ancestry)
+        self._by_cut: dict[frozenset[tuple[Variable, int]], Weigher] = {}
         self._weights: dict[Event, Number] = {TRUE: ONE}
         self._supports: list[frozenset[Variable]] = []
 
@@ -70,14 +84,37 @@ class Weigher:
 
     def _entangled(self, events: list[Event]) -> Number:
         """The weight of a conjunction that does not split."""
-        for method in (self._by_individuals, self._by_subtraction):
+        for method in (self._few_worlds.weight, self._by_individuals, self._by_subtraction):
             if (found := method(events)) is not None:
                 return found
         region = Region(self._circuit, events, self._ancestry)
+        if any(variable.causes for variable in region.linked):
+            found = self._by_shared_causes(region)
+            return network_weight(region, self.weight) if found is None else found
         cases = Cases(region, self.weight)
         if cases.is_feasible and (cases.cost <= _QUICK_STATES or len(region.shared) <= _FEW_SHARED):
             return cases.weight()
         return diagram_weight(region, self.weight, cases.weight if cases.is_feasible else None)
+
+    def _by_shared_causes(self, region: Region) -> Number | None:
+        """p(E) = Σ p(E ∧ c) over the states c of a few causes, given which a count splits."""
+        circuit, ancestry = self._circuit, self._ancestry
+        nodes = map(circuit.nodes.__getitem__, region.inner)
+        if ancestry.cut or not any(isinstance(node, Count) for node in nodes):
+            return None
+        children = Counter(parent for child in region.linked for parent in ancestry.parents(child))
+        shared = [cause for cause, count in children.items() if count >= _MANY_CHILDREN]
+        if not shared or math.prod(len(cause.states) for cause in shared) > _MOST_CUT_CASES:
+            return None
+        weights = []
+        for states in itertools.product(*(cause.states for cause in shared)):
+            cut = dict(zip(shared, states))
+            weigher = self._by_cut.setdefault(
+                frozenset(cut.items()), Weigher(circuit, ancestry.listed, cut)
+            )
+            case = [circuit.in_states(cause, [state]) for cause, state in cut.items()]
+            weights.append(weigher.joint([*region.events, *case]))
+        return total(weights)
 
     def _by_individuals(self, events: list[Event]) -> Number | None:
         """One count, where no other conjunct ties two of its individuals together."""

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple, TypeAlias
 
 from flint import fmpq
 
-from exact.numbers.formula import ZERO, Number, total
+from exact.numbers.formula import Number
 from exact.probability.judgements import Key
-from exact.probability.models.statements import Row
+from exact.probability.models.statements import Conditions, Row
 from exact.ttr.terms import Name, PType, Term
 
 _ROUNDING = fmpq(1, 10_000)
@@ -20,54 +22,80 @@ def is_nearly_one(mass: fmpq) -> bool:
     return abs(mass - 1) <= _ROUNDING
 
 
-class Table:
-    """The rows for one judgement."""
+@dataclass(eq=False, slots=True)
+class Case:
+    """The conditions of a row. Rows with the same ones, in any order, share one of these."""
 
-    __slots__ = ("by_values", "key", "parents", "rows")
+    conditions: Conditions
 
-    def __init__(self, rows: list[Row]) -> None:
-        self.key, self.rows = rows[0].key, rows
-        self.parents: tuple[Key, ...] = ()
-        self.by_values: dict[tuple[bool | None, ...], Row] = {}
-        if len(rows) > 1 or rows[0].conditions:
-            self.parents = tuple({key: None for row in rows for key, _ in row.conditions})
-            for row in rows:
-                self.by_values[tuple(map(dict(row.conditions).get, self.parents))] = row
+
+ALWAYS = Case(())
+
+
+class Table(NamedTuple):
+    """The rows for one judgement, and the case of each."""
+
+    key: Key
+    rows: list[Row]
+    cases: Sequence[Case] = (ALWAYS,)
 
     @property
-    def is_full(self) -> bool:
-        """Whether there is a row for each combination of the parents, and no other."""
-        size = 2 ** len(self.parents)
-        return len(self.rows) == size and all(None not in values for values in self.by_values)
+    def parents(self) -> tuple[Key, ...]:
+        return tuple({key: None for case in self.cases for key, _ in case.conditions})
 
-    def row(self, truth: Mapping[Key, bool]) -> Row | None:
-        if not self.parents:
-            return self.rows[0]
-        exact = self.by_values.get(tuple([truth[parent] for parent in self.parents]))
-        fitting = (
-            row for row in self.rows if all(truth[k] == holds for k, holds in row.conditions)
-        )
-        return exact or next(fitting, None)
+
+class Adjective(NamedTuple):
+    """A parent that holds only if what it entails does (reading C12), and so is no variable."""
+
+    key: Key
+    states: tuple[int, ...] = (0, 1)
+
+
+class Split(NamedTuple):
+    """A choice of rows by the state of one cause."""
+
+    cause: Cause
+    branches: dict[int | None, Tree]  # under None, that for each state that no row names
 
 
 class Variable:
-    """Which, if any, of some exclusive judgements holds. Most variables have just one."""
+    """Which, if any, of some exclusive judgements holds. Most variables have just one.
 
-    __slots__ = ("parents", "tables")
+    Its state is the position of that judgement, or one past the last if none holds.
+    """
+
+    causes: tuple[Cause, ...] = ()  # those of its parents that make a difference
+    case_count = 1  # the leaves of its tree
+    is_exhaustive = False  # a group of which one judgement always holds, but for rounding
 
     def __init__(self, tables: list[Table]) -> None:
         self.tables = tables
-        self.parents = tables[0].parents
-        if len(tables) > 1:
-            self.parents = tuple({key: None for table in tables for key in table.parents})
+        self.parents: tuple[Key, ...] = ()
+        if len(tables) > 1 or tables[0].cases != (ALWAYS,):
+            cases = {case: None for table in tables for case in table.cases}
+            self.parents = tuple({key: None for case in cases for key, _ in case.conditions})
 
-    def weights(self, truth: Mapping[Key, bool]) -> list[Number]:
-        """The probability of each judgement given the parents, and last that of none."""
-        rows = [table.row(truth) for table in self.tables]
-        values = [row.value if row else ZERO for row in rows]  # only the impossible has no row
-        return [*values, 1 - total(values)]
+    @cached_property
+    def tree(self) -> Tree:
+        """Validation sets this, and `states`, for all but a lone judgement with no parent."""
+        value = self.tables[0].rows[0].value
+        return [value, 1 - value]
+
+    @cached_property
+    def states(self) -> tuple[int, ...]:
+        """Those that have a probability above 0 in some case."""
+        return tuple([state for state, weight in enumerate(self.weights({})) if weight != 0])
+
+    def weights(self, given: Mapping[Cause, int]) -> list[Number]:
+        """The probability of each state, given those of the causes."""
+        tree = self.tree
+        while isinstance(tree, Split):
+            tree = tree.branches.get(given[tree.cause]) or tree.branches[None]
+        return tree
 
 
+Cause: TypeAlias = Variable | Adjective
+Tree: TypeAlias = Split | list[Number]
 Head = tuple[str, tuple[Term, ...]]
 
 
@@ -86,6 +114,7 @@ class Network:
     entailed: dict[Key, Term] = field(default_factory=dict)  # reading C12: green(a, P) needs P(a)
     objects: dict[Term, None] = field(default_factory=dict)
     types: set[str] = field(default_factory=set)
+    dependent: list[Variable] = field(default_factory=list)  # with their causes, which come first
     _indexes: dict[tuple[str, int], dict[tuple[Term, ...], list[Term]]] = field(
         default_factory=dict
     )
