@@ -7,6 +7,7 @@ from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal, TypeAlias
 
+import numpy as np
 import sympy as sp
 
 from exact.errors import ExactError, LimitError, quoted
@@ -191,6 +192,23 @@ def unnormalised(root: Node) -> Node:
     for step in reversed(above):
         node = step.with_inputs([node])
     return node
+
+
+def levelled(root: Node) -> Node:
+    """A table with the same zeros, and x**0 for each weight x**α, which could underflow."""
+
+    def is_of_weights(node: Node) -> bool:
+        is_new = "levelled" not in node.known and node.operation != "exp"
+        return is_new and node.nonnegative and all(part.nonnegative for part in node.inputs)
+
+    for node in inside_out(root, is_of_weights):
+        inputs = [part.known.get("levelled", part) for part in node.inputs]
+        if node.operation == "power":
+            inputs[1] = combined("times", given(Given(np.zeros(())), {}), inputs[1])
+        if tuple(inputs) != node.inputs:
+            node.known["levelled"] = node.with_inputs(inputs)
+    found: Node = root.known.get("levelled", root)
+    return found
 
 
 def _rebuilt(nodes: list[Node], new_leaf: Callable[[Node], Node], differs: bool = False) -> Node:

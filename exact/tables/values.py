@@ -88,14 +88,26 @@ class Values:
 
     # Floats
 
-    @cached_property
-    def _estimate(self) -> tuple[Array, Estimate] | None:
+    def _in_floats(self, node: Node) -> tuple[Array, Estimate] | None:
         try:
             with np.errstate(all="ignore"):
-                found = evaluated(self.node, BoundedFloats())
+                found = evaluated(node, BoundedFloats())
         except Unsure:
             return None
         return self._flat(found), found
+
+    @cached_property
+    def _estimate(self) -> tuple[Array, Estimate] | None:
+        return self._in_floats(self.node)
+
+    @cached_property
+    def _quick_signs(self) -> Array | None:
+        if self.node.symbols:
+            return None
+        found = self._estimate or self._in_floats(nodes.levelled(self.node))
+        if not found or found[1].absolute:
+            return None
+        return np.asarray(np.sign(found[0]) * (1 + np.isinf(found[0])), int)
 
     def digits(self, count: int) -> list[Decimal]:
         require_digit_count(count)
@@ -161,9 +173,8 @@ class Values:
 
     def signs(self) -> Array:
         """Each cell's sign, with ±2 for ±∞. A formula that is not always 0 counts as 1."""
-        if not self.node.symbols and self._estimate and not self._estimate[1].absolute:
-            array = self._estimate[0]
-            return np.asarray(np.sign(array) * (1 + np.isinf(array)), int)
+        if self._quick_signs is not None:
+            return self._quick_signs
         for balls in map(self._in_balls, () if self.node.symbols else _PRECISIONS):
             if balls and all(ball_sign(ball) is not None for ball in balls[1]):
                 signs = [(ball_sign(ball) or 0) * (2 - ball.is_finite()) for ball in balls[1]]
@@ -227,6 +238,8 @@ class Values:
 
     def plain(self, index: int) -> Number:
         """A deferred cell, unless it is plainly 0 or infinite."""
+        if self._quick_signs is not None and abs(side := self._quick_signs[index]) < 2:
+            return deferred(self, index) if side else ZERO
         balls = (self.enclosure(index, bits) for bits in (ROUGH, *_PRECISIONS))
         ball = next((ball for ball in balls if not ball.is_nan()), arb.nan())
         if ball.is_nan() or (ball.is_finite() and not ball.is_zero()):

@@ -172,3 +172,9 @@ def test_logarithms_of_cells_that_are_very_near_0_or_1():
     nearer = (Table([1, 0.5], w=[0, 1]) ** 10**9).normalised()
     assert "≈ 0" in repr(nearer.log()) and "≈ 0" in repr(1 - nearer[0])
     assert digits((Table([3, 1, "1e-200"], w=range(3)).normalised() ** 4.7 + 2)[2], 5) == 2
+
+
+def test_which_weights_are_zero_is_told_without_balls(monkeypatch):
+    monkeypatch.setattr(arithmetic.BallArithmetic, "read", None)
+    heard = iterated(10**6, 3)  # far below the smallest float, and far too long to write out
+    assert heard[0] is sp.S.Zero and all(isinstance(heard[w], LazyNumber) for w in (1, 2))

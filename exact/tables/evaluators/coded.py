@@ -182,29 +182,32 @@ class CodedCells:
         kept = tuple(name for name in lengths if name not in summed)
         require_cells(shape := [lengths[name] for name in kept])
         if math.prod(lengths.values()) > _CHUNK and math.prod(shape) > 1:
-            return self._in_halves(left, right, summed, max(kept, key=lengths.__getitem__))
+            return self._in_parts(left, right, summed, max(kept, key=lengths.__getitem__))
         products = self.times(left, right)
         self._spend(products.array.size * 2)
         rows, codes = _distinct_rows(np.sort(products.stacked(kept, list(summed))))
         totals, positions = self._sums(products, rows, np.arange(len(rows))[:, None], len(rows))
         return self._made(totals, positions[codes].reshape(shape), kept, products)
 
-    def _in_halves(
+    def _in_parts(
         self, left: Coded, right: Coded, summed: Collection[Hashable], name: Hashable
     ) -> Coded:
         """So that the products are never all in memory at once."""
-
-        def part(half: Array) -> Coded:
-            a, b = (one.taken(name, half) if name in one.axes else one for one in (left, right))
-            return self.sum_of_products(a, b, summed)
-
-        first, second = map(
-            part, np.array_split(np.arange((left.lengths | right.lengths)[name]), 2)
-        )
-        codes = np.concatenate(
-            [first.array, second.laid(first.axes) + len(first.values)], first.axes.index(name)
-        )
-        return self._made(first.values + second.values, codes, first.axes, first, second)
+        lengths, meter = left.lengths | right.lengths, self._arithmetic.meter
+        count, start = min(lengths[name], math.prod(lengths.values()) // _CHUNK + 1), meter.left
+        parts: list[Coded] = []
+        values: list[Cell] = []
+        codes = []
+        for some in np.array_split(np.arange(lengths[name]), count):
+            a, b = (one.taken(name, some) if name in one.axes else one for one in (left, right))
+            parts.append(part := self.sum_of_products(a, b, summed))
+            codes.append(part.laid(parts[0].axes) + len(values))
+            values += part.values
+            to_come = (start - meter.left) * (count - len(parts)) // len(parts)
+            if to_come > meter.left:  # the parts are alike, so this is refused now
+                meter.spend(to_come)
+        axes = parts[0].axes
+        return self._made(values, np.concatenate(codes, axes.index(name)), axes, *parts)
 
     def _in_integers(self, left: Coded, right: Coded, summed: Collection[Hashable]) -> Coded | None:
         """Short fractions over one denominator are whole numbers, which floats multiply exactly.
