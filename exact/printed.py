@@ -6,13 +6,14 @@ not be probabilities. docs/departures.md sets each beside its repair.
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Iterable, Mapping
 from typing import Any
 
 import sympy as sp
 
 from exact.errors import ExactError, UndefinedError, UnknownNameError, near_matches, quoted
-from exact.learning.history import History, ratio
+from exact.learning.history import History, ledger_of, ratio
 from exact.numbers.bridge import result, to_number
 from exact.numbers.formula import ONE, product
 from exact.numbers.side_conditions import minimum
@@ -22,6 +23,7 @@ from exact.probability.model import Model
 from exact.ttr.properties import said_of
 from exact.ttr.records import dependencies, unwrapped
 from exact.ttr.reduction import normalise
+from exact.ttr.subtyping import subtype
 from exact.ttr.terms import (
     BOTTOM,
     IND,
@@ -154,10 +156,9 @@ def count(history: History, type_: TermLike, relation: str = "subtype") -> sp.Ex
         raise UnknownNameError(
             f"unknown relation {quoted(relation)}", near_matches(relation, ["subtype", "equal"])
         )
-    kind = history.read(type_)
-    return sp.Add(
-        *(row.prob for row in history.about(kind) if relation == "subtype" or row.sit_type == kind)
-    )
+    kind = ledger_of(history).read(type_)
+    fits = functools.cache(lambda own: subtype(own, kind) if relation == "subtype" else own == kind)
+    return sp.Add(*(row.prob for row in history.about(kind) if fits(row.sit_type)))
 
 
 def conditional(
@@ -165,7 +166,7 @@ def conditional(
 ) -> sp.Expr:
     """C8, C9: ‖T1 ∧ T2‖ / ‖T2‖ with the typeset count. Repair: `History.conditional`."""
     whole = count(history, given, relation)
-    both = count(history, Meet(history.read(given), history.read(type_)), relation)
+    both = count(history, Meet(*map(ledger_of(history).read, (given, type_))), relation)
     return result(ratio(to_number(both), to_number(whole)))
 
 

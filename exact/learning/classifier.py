@@ -17,7 +17,7 @@ from exact.errors import (
     near_matches,
     quoted,
 )
-from exact.learning.history import History, ratio
+from exact.learning.history import History, ledger_of, ratio
 from exact.learning.rows import as_object, situation_of
 from exact.numbers.bridge import result
 from exact.numbers.formula import ONE, ZERO, Number, product, total
@@ -29,7 +29,7 @@ from exact.shown import Shown
 from exact.tables.distribution import Distribution
 from exact.ttr.operations import as_term
 from exact.ttr.signature import Signature
-from exact.ttr.terms import Meet, Term, TermLike
+from exact.ttr.terms import Term, TermLike
 
 Observed = dict[Term, Number]
 
@@ -73,12 +73,13 @@ class BayesClassifier(Shown):
             for item in _listed(evidence)
         )
         self._smoothing = self._conditions.weight(smoothing, lambda: "the smoothing")
-        self._types = [history.read(label) for label in self.conclusions]
+        ledger = ledger_of(history)
+        self._types = [ledger.read(label) for label in self.conclusions]
         self._groups = [
-            list(map(history.read, getattr(item, "conclusions", item))) for item in self.evidence
+            list(map(ledger.read, getattr(item, "conclusions", item))) for item in self.evidence
         ]
         self._members = [member for group in self._groups for member in group]
-        history.refuse_slips([*self._types, *self._members])
+        ledger.refuse_slips([*self._types, *self._members])
         for what, types in (("conclusion", self._types), ("evidence type", self._members)):
             for kind, times in Counter(types).items():
                 if times > 1:
@@ -96,7 +97,7 @@ class BayesClassifier(Shown):
         observed: Observed = {}
         known = self._known()
         for label, probability in _pairs(evidence):
-            if (kind := self.history.read(label)) not in known:
+            if (kind := ledger_of(self.history).read(label)) not in known:
                 hint = near_matches(label, sorted(map(str, known)))
                 raise UnknownNameError(f"{quoted(label)} is not evidence for this classifier", hint)
             value = conditions.probability(
@@ -109,12 +110,19 @@ class BayesClassifier(Shown):
         return observed
 
     def _likelihoods(self, member: Term, size: int) -> list[Number]:
-        """p(E | C) = ‖E ∧ C‖ / ‖C‖, for each conclusion."""
-        weight, extra = self.history.weight, self._smoothing
+        """p(E | C) = ‖E ∧ C‖ / ‖C‖, for each conclusion, over the situations where E was seen."""
+        count, extra = ledger_of(self.history).count, self._smoothing
         return [
-            ratio(weight(Meet(member, kind)) + extra, weight(kind) + extra * max(size, 2))
+            ratio(count(kind, member) + extra, count(kind, observing=member) + extra * max(size, 2))
             for kind in self._types
         ]
+
+    def _priors(self) -> list[Number]:
+        """In proportion to prior(C), which leaves out the situations where C is unobserved."""
+        count, extra = ledger_of(self.history).count, self._smoothing
+        tops = [count(kind) + extra for kind in self._types]
+        sizes = [count(observing=kind) + extra * len(tops) for kind in self._types]
+        return tops if all(size == sizes[0] for size in sizes) else list(map(ratio, tops, sizes))
 
     def _values(
         self, group: list[Term], observed: Observed, conditions: SideConditions
@@ -170,7 +178,7 @@ class BayesClassifier(Shown):
             "make some of it certain",
         )
         groups = [self._values(group, observed, conditions) for group in present]
-        certain = [[self.history.weight(kind) + self._smoothing for kind in self._types]]
+        certain = [self._priors()]
         certain += [values[0].likelihoods for values in groups if len(values) == 1]
         combinations = [_Value(ONE, list(map(product, zip(*certain))))]
         for values in (values for values in groups if len(values) > 1):
@@ -212,7 +220,7 @@ class BayesClassifier(Shown):
         conditions = SideConditions()
         posterior = self._posterior(self._observed(evidence, conditions), conditions)
         conditions.include(self._conditions)
-        conditions.include(self.history.side_conditions)
+        conditions.include(ledger_of(self.history).conditions())
         respell = functools.partial(_labelled, dict(zip(self._types, self.conclusions)))
         return Distribution.of(
             dict(zip(self.conclusions, posterior)), ("conclusion",), conditions, respell

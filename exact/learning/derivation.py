@@ -2,73 +2,89 @@
 
 from __future__ import annotations
 
+import functools
 import itertools
-import math
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from typing import NamedTuple
 
 from exact.budget import require
 from exact.errors import ExactError, ModelError, UnknownNameError, near_matches, quoted
-from exact.learning.joint_solver import Constraint, Formula, rows_for
+from exact.learning.catalogue import Catalogue
+from exact.learning.joints.atoms import ANY_NAME, Atoms, with_values
+from exact.learning.joints.events import NOTHING, Cases, Cell
+from exact.learning.joints.knots import Assumptions, NoJoint, Rule, knots
 from exact.learning.rows import Entry, Situation, as_object
 from exact.numbers.formula import ONE, ZERO, Number, total
-from exact.numbers.side_conditions import SideConditions, maximum
+from exact.numbers.side_conditions import SideConditions, maximum, named
+from exact.numbers.signs import is_zero
+from exact.numbers.simplifying import tidied
 from exact.numbers.substitution import quotients
-from exact.probability.components import components
 from exact.probability.judgements import Key
 from exact.probability.model import Model
-from exact.probability.models.statements import Contents, Group, Row
-from exact.spelling import folded
+from exact.probability.models.statements import Contents, Group, Row, heading
 from exact.ttr.notation.declarations import PAPER
-from exact.ttr.properties import as_property, said_of
-from exact.ttr.records import unwrapped
-from exact.ttr.subtyping import Cases, Fact, Requirements, facts_in, requirements
-from exact.ttr.terms import IND, PPTY, REC, Name, Path, PType, Record, Singleton, Term
-from exact.ttr.traversal import Labels, replaced
+from exact.ttr.subtyping import facts_in
+from exact.ttr.terms import IND, Name, Path, PType, Record, RecordType, Term
+from exact.ttr.traversal import Labels, project, replaced
 
 _METHODS = ("max", "mean", "weighted")
+_MOST_LISTED = 12
+
+
+class _Scene(NamedTuple):
+    """One situation's atoms, under the names that the model gives its parts."""
+
+    rows: dict[Term, Cases]
+    rules: list[Rule]
+    individuals: list[Term]
+    doubted: list[Term]
 
 
 def derived_model(
-    entries: list[Entry],
-    exclusive: Sequence[Sequence[Term]],
-    combine: str,
-    weights: list[object] | None,
+    entries: list[Entry], catalogue: Catalogue, combine: str, weights: list[object] | None
 ) -> Model:
-    shares = _shares(len(entries), combine, weights)
-    types: dict[Situation, dict[Term, None]] = {}
-    for entry in entries:
-        types.setdefault(entry.situation, {})[entry.type] = None
     contents = Contents()
-    for name in (situation for situation in types if isinstance(situation, str)):
-        contents.reserve(name)
-    subjects = {
-        situation: _witness(situation, list(kinds), contents) for situation, kinds in types.items()
-    }
-    # §4.2: being an individual is certain, unless a row of its own says otherwise.
-    doubted = {(subjects[entry.situation], IND) for entry in entries if entry.type == IND}
-    individuals: dict[Key, None] = {}
-    reports: dict[Formula, list[tuple[Number, Number]]] = {}
-    for (situation, kind, value), share in zip(entries, shares):
-        formula = _formula(requirements(subjects[situation], kind), doubted, individuals)
-        if frozenset() in formula and value != 1:
+    scenes = _scenes(entries, catalogue, contents, ())
+    if doubted := {part for scene in scenes.values() for part in scene.doubted}:
+        scenes = _scenes(entries, catalogue, contents, doubted)
+    reports: dict[Cases, list[tuple[Number, Number]]] = {}
+    for (situation, kind, value), share in zip(entries, _shares(len(entries), combine, weights)):
+        if NOTHING in (row := scenes[situation].rows[kind]) and value != 1:
             message = (
                 f"{quoted(situation)} : {quoted(kind)} has nothing uncertain in it, but is below 1"
             )
             raise ModelError(message, "give it a ptype, or the probability 1")
-        reports.setdefault(formula, []).append((value, share))
+        reports.setdefault(row, []).append((value, share))
     by_maximum = combine == "max" and weights is None
-    constraints = [
-        Constraint(formula, maximum(value for value, _ in told) if by_maximum else _mean(told))
-        for formula, told in reports.items()
-        if frozenset() not in formula
-    ]
-    constraints += _exclusions(exclusive, list(subjects.values()), constraints, contents)
-    rows = [row for group in components(constraints, Constraint.keys) for row in rows_for(group)]
-    contents.rows = [
-        Row(key, (), ONE) for key in {**individuals, **_mentioned(rows, individuals)}
-    ] + rows
+    values = {
+        row: maximum(value for value, _ in told) if by_maximum else _mean(told)
+        for row, told in reports.items()
+    }
+    rows: list[Row] = []
+    try:
+        for knot in knots(values, (rule for scene in scenes.values() for rule in scene.rules)):
+            if knot.is_one_coin and len(knot.atoms) == 1:
+                rows.append(Row(next(iter(knot.atoms)), (), values[knot.rows[0]]))
+            else:
+                rows += _rows_of(knot.table(values, Assumptions()), knot.atoms, contents)
+    except NoJoint as failure:
+        unfit = set(failure.rows)
+        raise no_joint_error(
+            [entry for entry in entries if scenes[entry.situation].rows[entry.type] in unfit]
+        ) from None
+    individuals: dict[Key, None] = {
+        (part, IND): None for scene in scenes.values() for part in scene.individuals
+    }
+    certain = {**individuals, **_mentioned(rows, individuals)}
+    contents.rows = [Row(key, (), ONE) for key in certain] + rows
     return Model.of(contents)
+
+
+def no_joint_error(rows: Sequence[Entry]) -> ModelError:
+    shown = [f"p({as_object(s)} : {kind}) = {named(p)}" for s, kind, p in rows[:_MOST_LISTED]]
+    listed = "; ".join([*shown, "..."] if len(rows) > len(shown) else shown)
+    message = f"no joint distribution fits these rows, so no model gives them all: {listed}"
+    return ModelError(message, "they contradict each other or an exclusive group; correct one")
 
 
 def _shares(count: int, combine: str, weights: list[object] | None) -> list[Number]:
@@ -94,83 +110,91 @@ def _mean(reports: list[tuple[Number, Number]]) -> Number:
     return quotients([total(value * share for value, share in reports)], whole)[0]
 
 
-def _witness(situation: Situation, types: list[Term], contents: Contents) -> Term:
+def _scenes(
+    entries: list[Entry], catalogue: Catalogue, contents: Contents, doubted: Collection[Term]
+) -> dict[Situation, _Scene]:
+    types: dict[Situation, dict[Term, None]] = {}
+    for entry in entries:
+        types.setdefault(entry.situation, {})[entry.type] = None
+    for name in (situation for situation in types if isinstance(situation, str)):
+        contents.reserve(name)
+
+    @functools.cache
+    def atoms(subject: Term, kinds: tuple[Term, ...]) -> Atoms:
+        return Atoms(subject, kinds, catalogue.groups_about(kinds), doubted)
+
+    scenes = {}
+    for situation, kinds in types.items():
+        subject = as_object(situation)
+        is_usual = isinstance(situation, str) and subject not in doubted
+        own = atoms(ANY_NAME if is_usual else subject, tuple(kinds))
+        scenes[situation] = _scene(subject, list(kinds), own, contents)
+    return scenes
+
+
+def _scene(subject: Term, types: list[Term], atoms: Atoms, contents: Contents) -> _Scene:
     """A bare name of record types stands for a record whose parts are named by their paths."""
-    subject = as_object(situation)
-    if not isinstance(subject, Name) or not any(kind.parts or kind == REC for kind in types):
-        return subject
-    facts = [fact for kind in types for fact in facts_in(requirements(subject, kind))]
-    records = {_labels(part) for part, kind in facts if kind == REC}
-    if not records:
-        return subject
-    paths = list(dict.fromkeys(_labels(part) for part, _ in facts))
-    values = {part: kind.value for part, kind in facts if isinstance(kind, Singleton)}
+    if atoms.disputed:
+        path = with_values(min(atoms.disputed, key=str), {ANY_NAME: subject})
+        raise ModelError(f"the rows give {quoted(path)} two values", "give each a label of its own")
+    whole = subject
+    if isinstance(subject, Name) and any(kind.parts or type(kind) is RecordType for kind in types):
+        if (record := _record(subject, atoms)) is not None:
+            contents.definitions[subject.text] = (whole := record), None
+
+    def own_name(part: Term, depth: int) -> Term | None:
+        if isinstance(part, Path) and part.record in (ANY_NAME, subject):
+            return project(whole, part.labels)
+        return whole if part in (ANY_NAME, subject) else None
+
+    def part_of(term: Term) -> Term:
+        return whole if term is ANY_NAME else replaced(term, own_name)
+
+    def cell(keys: Cell) -> Cell:
+        return frozenset(
+            [_listable(part_of(part), part_of(kind) if kind.parts else kind) for part, kind in keys]
+        )
+
+    individuals = [_listable(part_of(part), IND)[0] for part in atoms.individuals]
+    return _Scene(
+        {kind: frozenset(map(cell, row)) for kind, row in zip(types, atoms.rows)},
+        [rule._replace(atoms=cell(rule.atoms)) for rule in atoms.rules],
+        individuals,
+        list(map(part_of, atoms.doubted)),
+    )
+
+
+def _record(name: Name, atoms: Atoms) -> Term | None:
+    facts = [fact for needed in atoms.needs for fact in facts_in(needed)]
+    paths = dict.fromkeys(_labels(fact.subject) for fact in facts)
+    records = {_labels(part) for part, kind in facts if isinstance(kind, RecordType)}
+    records |= {path[:length] for path in paths for length in range(len(path))}
+    inner: dict[Labels, dict[str, None]] = {path: {} for path in records}
+    for path in paths:
+        for length, label in enumerate(path):
+            inner[path[:length]][label] = None
 
     def build(path: Labels) -> Term:
-        if path in records:
-            return Record(
-                tuple((inner[-1], build(inner)) for inner in paths if inner and inner[:-1] == path)
-            )
-        leaf = Path(subject, path)
-        return replaced(values.get(leaf, leaf), lambda part, depth: values.get(part))
+        if path in inner:
+            return Record(tuple((label, build((*path, label))) for label in inner[path]))
+        value = with_values(Path(atoms.subject, path), atoms.values)
+        return with_values(value, {ANY_NAME: name})
 
-    contents.definitions[subject.text] = (record := build(())), None
-    return record
+    return build(()) if records else None
 
 
 def _labels(part: Term) -> Labels:
     return part.labels if isinstance(part, Path) else ()
 
 
-def _formula(
-    needed: Requirements, doubted: set[tuple[Term, Name]], individuals: dict[Key, None]
-) -> Formula:
-    """The least sets of judgements that make some requirements true."""
-    options = []
-    for item in needed:
-        if isinstance(item, Cases):
-            options.append(
-                [
-                    some
-                    for branch in item.branches
-                    for some in _formula(branch, doubted, individuals)
-                ]
-            )
-        elif item.type == IND and tuple(item) not in doubted:
-            individuals[item.subject, item.type] = None
-        elif _is_uncertain(item):
-            options.append([frozenset((item.subject, kind) for kind in _with_entailed(item.type))])
-    require("combinations", 100 * math.prod(map(len, options)), "this type's joins", "use fewer")
-    found = {frozenset().union(*parts) for parts in itertools.product(*options)}
-    return frozenset(some for some in found if not any(other < some for other in found))
-
-
-def _with_entailed(kind: Term) -> Iterator[Term]:
-    """Reading C12: green(a, P) brings the ptype of P(a) with it."""
-    while isinstance(kind, PType) and folded(kind.predicate) == "green" and len(kind.parts) == 2:
-        individual, noun = (
-            kind.arguments[0],
-            as_property(kind.arguments[1], PPTY, PAPER),
-        )
-        yield PType(kind.predicate, (individual, noun))
-        kind = unwrapped(said_of(noun, individual))
-    if isinstance(kind, PType | Name):
-        yield kind
-
-
-def _is_uncertain(fact: Fact) -> bool:
-    subject, kind = fact
+def _listable(subject: Term, kind: Term) -> Key:
     if isinstance(subject, Path) and isinstance(subject.record, Record):
         raise ModelError(
             f"{quoted(subject.record)} has no field {quoted(subject.labels[0])}",
             "add it, or use a bare name",
         )
-    if (kind == REC and isinstance(subject, Record)) or (
-        isinstance(kind, Singleton) and kind.value == subject
-    ):
-        return False
     if isinstance(kind, Name) or (isinstance(kind, PType) and kind.condition is None):
-        return True
+        return subject, kind
     raise ModelError(
         f"a model cannot give {quoted(subject)} : {quoted(kind)} a probability of its own",
         "derive the model from rows made of basic types, "
@@ -178,43 +202,41 @@ def _is_uncertain(fact: Fact) -> bool:
     )
 
 
-def _exclusions(
-    exclusive: Sequence[Sequence[Term]],
-    subjects: list[Term],
-    constraints: list[Constraint],
-    contents: Contents,
-) -> list[Constraint]:
-    """Judgements that stand alone become an exclusive group; others get a meet of probability 0."""
-    used = {key for constraint in constraints for key in constraint.keys()} if exclusive else set()
-    tied = {
-        key
-        for constraint in constraints
-        if exclusive and len(constraint.keys()) > 1
-        for key in constraint.keys()
+def _rows_of(joint: Mapping[Cell, Number], atoms: Cell, contents: Contents) -> Iterator[Row]:
+    """A joint as an exclusive group, or else as a table for each atom given those before it."""
+    # An adjective's judgement must come after that of the noun which it entails.
+    order = sorted(atoms, key=lambda key: (key[1].size, heading(key)))
+    if len(order) > 1 and all(len(cell) < 2 for cell in joint):
+        contents.groups.append(Group(tuple(order)))
+        yield from (Row(key, (), joint.get(frozenset([key]), ZERO)) for key in order)
+    else:
+        yield from (row for at, key in enumerate(order) for row in _table(joint, key, order[:at]))
+
+
+def _conditionals(joint: Mapping[Cell, Number], key: Key, parents: Cell) -> dict[Cell, Number]:
+    masses: dict[Cell, list[tuple[Number, bool]]] = {}
+    for cell, weight in joint.items():
+        masses.setdefault(cell & parents, []).append((weight, key in cell))
+    return {
+        case: tidied(total(weight for weight, holds in parts if holds) / whole)
+        for case, parts in masses.items()
+        if not is_zero(whole := total(weight for weight, _ in parts))
     }
-    grouped = Counter(member for group in exclusive for member in group)
-    zeros = []
-    for subject, group in itertools.product(subjects, exclusive):
-        needs = [
-            {
-                (fact.subject, fact.type)
-                for fact in facts_in(requirements(subject, member))
-                if fact.type not in (REC, IND)
-            }
-            for member in group
-        ]
-        present = [frozenset(keys) for keys in needs if keys and keys <= used]
-        if (
-            len(present) > 1
-            and all(len(keys) == 1 and not keys & tied for keys in present)
-            and all(grouped[m] == 1 for m in group)
-        ):
-            contents.groups.append(Group(tuple(key for keys in present for key in keys)))
-        else:
-            zeros += [
-                Constraint(frozenset({a | b}), ZERO) for a, b in itertools.combinations(present, 2)
-            ]
-    return zeros
+
+
+def _table(joint: Mapping[Cell, Number], key: Key, earlier: list[Key]) -> Iterator[Row]:
+    """The table of one judgement, given as few of the earlier ones as tell the same."""
+    parents = frozenset(earlier)
+    full = table = _conditionals(joint, key, parents)
+    for parent in earlier:
+        fewer = _conditionals(joint, key, kept := parents - {parent})
+        if all(is_zero(chance - fewer[case & kept]) for case, chance in full.items()):
+            parents, table = kept, fewer
+    require("combinations", 2 ** len(parents), "one judgement's table", "record fewer together")
+    ordered = [parent for parent in earlier if parent in parents]
+    for truths in itertools.product((False, True), repeat=len(ordered)):
+        case = frozenset(itertools.compress(ordered, truths))
+        yield Row(key, tuple(zip(ordered, truths)), table.get(case, ZERO))
 
 
 def _mentioned(rows: list[Row], individuals: dict[Key, None]) -> dict[Key, None]:

@@ -6,46 +6,48 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, overload
 
 import sympy as sp
-from flint import fmpq
 
 from exact.budget import depth_guarded
 from exact.errors import (
     ExactError,
-    ModelError,
     Place,
+    UndefinedError,
     UnknownNameError,
     listed,
     near_matches,
     quoted,
 )
+from exact.learning.catalogue import Catalogue
 from exact.learning.derivation import derived_model
+from exact.learning.frames import WideFrame, is_wide
+from exact.learning.joints.atoms import counts_for
 from exact.learning.ledger import Ledger
 from exact.learning.rows import (
+    UNOBSERVED,
     Entry,
+    Gap,
     Groups,
     HistoryText,
     as_object,
     history_lines,
     listed_rows,
     require_readable,
+    situation_of,
     triple,
 )
-from exact.learning.type_classes import Catalogue, slip_error
+from exact.learning.unobserved import overlap, topics
 from exact.numbers.bridge import result, to_sympy
-from exact.numbers.formula import ZERO, Number, balanced, total
-from exact.numbers.side_conditions import SideConditions
+from exact.numbers.formula import ZERO, Number, total
 from exact.numbers.signs import is_zero
 from exact.numbers.substitution import Assignment, quotients, substituted
 from exact.numbers.writing import require_writable
-from exact.probability.judgements import Proposition
+from exact.probability.austinian import austinian
+from exact.probability.judgements import Judgement, Proposition
 from exact.probability.model import Model
-from exact.probability.queries import is_worded
-from exact.probability.slips import refuse_negated_objects
+from exact.probability.queries import unpacked
 from exact.shown import Shown
 from exact.text import FilePath, read_file, write_file
-from exact.ttr.subtyping import subtype
-from exact.ttr.terms import Meet, Name, Term, TermLike
-from exact.ttr.traversal import constants
+from exact.ttr.terms import REC, Complement, Term, TermLike
 
 _TOTALS = ("situations", "probabilities")
 
@@ -66,19 +68,42 @@ class History(Shown, Sequence[Proposition]):
             listed([group] if isinstance(group, Term) else group, "a group") for group in groups
         )
         self.exclusive = tuple(tuple(map(Catalogue().read, group)) for group in members if group)
-        self._entries: list[Entry] = []
+        if is_wide(rows):
+            rows = WideFrame(rows)
+        if isinstance(rows, WideFrame):
+            self.exclusive += tuple(group for group in rows.groups if group not in self.exclusive)
+        self._rows: list[Entry | Gap] = []
         self._kept = Ledger(self.exclusive)
         self.extend(rows)
-        self.refuse_slips([member for group in self.exclusive for member in group])
+        self._ledger.refuse_slips([member for group in self.exclusive for member in group])
 
     @property
     def _ledger(self) -> Ledger:
         """The rows are added in one step, and all else follows them."""
-        if self._kept.size != len(self._entries):
+        if self._kept.size != len(self._rows):
             ledger = Ledger(self.exclusive)
-            ledger.size = len(ledger.add(list(map(_row, self._entries)), None, []))
+            ledger.size = len(ledger.add(list(map(_row, self._rows)), None, []))
             self._kept = ledger
         return self._kept
+
+    @property
+    def _entries(self) -> list[Entry]:
+        return self._ledger.entries
+
+    @staticmethod
+    def from_frame(
+        frame: Any, situation: object = None, exclusive: Iterable[Iterable[TermLike]] = ()
+    ) -> History:
+        """A history from one row for each situation, and one column for each feature.
+
+        `frame` is a pandas frame, a list of dicts, or a dict from situations to dicts. `situation`
+        is the column of their names. An empty cell is unobserved.
+
+        >>> seen = [{"fruit": "Apple", "Ripe": 0.5}, {"fruit": "Apple", "Ripe": None}]
+        >>> History.from_frame(seen).conditional("Ripe", given="Apple")
+        1/2
+        """
+        return History(WideFrame(frame, situation), exclusive)
 
     @staticmethod
     @depth_guarded
@@ -94,101 +119,103 @@ class History(Shown, Sequence[Proposition]):
 
     def __str__(self) -> str:
         """The text of a history file that loads equal to this history."""
-        return "".join(line + "\n" for line in history_lines(self._entries, self.exclusive))
+        return "".join(line + "\n" for line in history_lines(self._rows, self.exclusive))
 
     def save(self, path: FilePath) -> None:
         """Write the history to a file. A failure leaves any old file whole."""
         require_writable(entry.value for entry in self._entries)
-        require_readable(self._entries, self.exclusive)
+        require_readable(self._rows, self.exclusive)
         write_file(path, str(self))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _grown, (list(map(_row, self._entries)), self.exclusive)
+        return _grown, (list(map(_row, self._rows)), self.exclusive)
 
     def append(self, *row: Any) -> None:
         """Add one row, given whole or as three arguments; or the set of rows that a
         classifier gave.
         """
         if len(row) == 1 and isinstance(row[0], set | frozenset):
-            self.extend(sorted(row[0], key=lambda proposition: str(triple(proposition)[1])))
+            signature = self._ledger.catalogue.signature
+            self.extend(sorted(row[0], key=lambda item: str(triple(item, signature)[1])))
         else:
             self.extend([row[0] if len(row) == 1 else row])
 
     @depth_guarded
     def extend(self, rows: Iterable[Any]) -> None:
         """Add rows: all of them, or none if one is bad."""
+        if is_wide(rows):
+            rows = WideFrame(rows)
+            declared = list(map(set, self.exclusive))
+            for group in (g for g in rows.groups if not any(set(g) <= own for own in declared)):
+                message = f"this history does not declare {', '.join(map(str, group))} exclusive"
+                raise ExactError(message, "join the frames, and read them with History.from_frame")
         self._extend(list(listed_rows(rows)), None, [])
 
     def _extend(
         self, rows: list[Any], places: list[Place] | None, errors: list[ExactError]
     ) -> None:
         ledger = self._ledger
-        self._entries.extend(ledger.add(rows, places, errors))
-        ledger.size = len(self._entries)
-
-    def read(self, type_: TermLike) -> Term:
-        """For our own modules: a type in the history's spelling."""
-        catalogue = self._ledger.catalogue
-        kind = catalogue.respelt(catalogue.read(type_))
-        if is_worded(type_) and not catalogue.has_negations:
-            refuse_negated_objects(Name("s"), kind)
-        return kind
-
-    @depth_guarded
-    def refuse_slips(self, types: list[Term]) -> None:
-        """For our own modules: a type that was never seen counts as 0, which would hide a slip."""
-        meant = {name for kind in types for name in constants(kind)}
-        for kind in types:
-            for name, near in self._ledger.catalogue.slips(kind, meant):
-                raise slip_error(name, near)
-
-    @depth_guarded
-    def weight(self, kind: Term) -> Number:
-        """For our own modules: ‖T‖, counted when first needed and kept up to date from then on."""
-        return self._ledger.counts.of(kind)
+        self._rows.extend(ledger.add(rows, places, errors))
+        ledger.size = len(self._rows)
 
     def count(self, type_: TermLike) -> sp.Expr:
-        """‖T‖: the sum over the situations of the degree to which each is of the type."""
-        return result(self.weight(self.read(type_)))
+        """‖T‖: the sum over the situations of p(s : T), up to flattening and relabelling."""
+        return result(self._ledger.count(self._ledger.read(type_)))
 
+    @depth_guarded
+    def p(self, query: object) -> sp.Expr:
+        """p(s : T) for one situation, given a judgement, a pair or an Austinian proposition.
+
+        >>> history = History([("s1", "Apple", 0.5), ("s1", "Green", 0.8)])
+        >>> history.p("[sit = s1, sit-type = Apple ∧ Green]")
+        2/5
+        """
+        ledger = self._ledger
+        subject, written, holds = _judgement(query, ledger.catalogue)
+        situation, kind = situation_of(subject), ledger.read(written)
+        if situation not in ledger.counts.judged:
+            hint = near_matches(situation, ledger.counts.judged, "add a row for it")
+            raise UnknownNameError(f"unknown situation {quoted(situation)}", hint)
+        if overlap(ledger.counts.gaps.get(situation, frozenset()), topics(kind)):
+            message = f"whether {quoted(situation)} is of the type {quoted(kind)} is unobserved"
+            raise UndefinedError(message, "a BayesClassifier can infer it from what was observed")
+        return result(ledger.counts.degree(situation, kind if holds else Complement(kind)))
+
+    @depth_guarded
     def about(self, type_: TermLike) -> list[Proposition]:
-        """𝔍_T: the propositions whose type is a subtype of this one."""
-        kind = self.read(type_)
-        recorded = self._ledger.classes.values()
-        fits = {other: subtype(other, kind) for other, _, _ in recorded}
+        """𝔍_T: the propositions whose type is a subtype of this one, up to relabelling."""
+        kind = self._ledger.read(type_)
+        fits = {other: counts_for(other, kind) for other in self._ledger.catalogue.types}
         return [_proposition(entry) for entry in self._entries if fits[entry.type]]
 
-    def _total(self, over: str) -> Number:
+    def _total(self, over: str, observing: Term = REC) -> Number:
         if over not in _TOTALS:
             raise UnknownNameError(f"cannot total over {quoted(over)}", near_matches(over, _TOTALS))
         ledger = self._ledger
         if over == "situations":
-            return fmpq(len(ledger.counts.judged))
+            return ledger.count(observing=observing)
         if ledger.mass is None:
             ledger.mass = total([entry.value for entry in self._entries])
-        return ledger.mass
+        blind = {s for s, gaps in ledger.counts.gaps.items() if overlap(gaps, topics(observing))}
+        if not blind:
+            return ledger.mass
+        return total([entry.value for entry in self._entries if entry.situation not in blind])
 
     def total(self, over: str = "situations") -> sp.Expr:
         """Σ(𝔍): the number of situations; or with "probabilities", their sum (footnote 17)."""
         return result(self._total(over))
 
     def prior(self, type_: TermLike, over: str = "situations") -> sp.Expr:
-        """‖T‖ / Σ(𝔍), and 0 for an empty history."""
-        return result(ratio(self.weight(self.read(type_)), self._total(over)))
+        """‖T‖ / Σ(𝔍), over the situations where T is not unobserved; 0 if there are none."""
+        kind = self._ledger.read(type_)
+        return result(ratio(self._ledger.count(kind), self._total(over, kind)))
 
     def conditional(self, type_: TermLike, given: TermLike | Sequence[TermLike]) -> sp.Expr:
         """‖T1 ∧ T2‖ / ‖T2‖, and 0 if T2 was never seen. A list of types stands for their meet."""
-        parts = [given] if isinstance(given, Term) else listed(given, "given")
-        if not parts:
-            return self.prior(type_)
-        condition = balanced(Meet, [self.read(part) for part in parts])
-        both, whole = self.weight(Meet(self.read(type_), condition)), self.weight(condition)
-        if not self.side_conditions.at_most(both, whole):
-            message = (
-                f"the judgements make {quoted(type_)} with "
-                f"{quoted(condition)} likelier than the latter alone"
-            )
-            raise ModelError(message, "they contradict each other; correct one of them")
+        ledger = self._ledger
+        parts = map(ledger.read, [given] if isinstance(given, Term) else listed(given, "given"))
+        kind, *condition = ledger.read(type_), *parts
+        both, whole = ledger.count(*condition, kind), ledger.count(*condition, observing=kind)
         return result(ratio(both, whole))
 
     @depth_guarded
@@ -204,24 +231,18 @@ class History(Shown, Sequence[Proposition]):
         self._ledger.counts.refuse_misspelt_groups(None)
         shares = list(map(weights, self)) if callable(weights) else listed(weights, "weights")
         return derived_model(
-            self._entries, self.exclusive, combine, None if weights is None else shares
+            self._entries, self._ledger.catalogue, combine, None if weights is None else shares
         )
 
     @property
     def conditions(self) -> tuple[sp.Basic, ...]:
         """What the symbols must satisfy."""
-        return self.side_conditions.listed()
-
-    @property
-    def side_conditions(self) -> SideConditions:
-        return self._ledger.conditions
+        return self._ledger.conditions().listed()
 
     def substitute(self, assignment: Assignment) -> History:
         values = substituted([entry.value for entry in self._entries], assignment)
-        return _grown(
-            [(as_object(row[0]), row[1], value) for row, value in zip(self._entries, values)],
-            self.exclusive,
-        )
+        rows = [row._replace(value=value) for row, value in zip(self._entries, values)]
+        return _grown([*map(_row, rows), *map(_row, self._ledger.gaps)], self.exclusive)
 
     def __len__(self) -> int:
         return len(self._entries)
@@ -240,7 +261,9 @@ class History(Shown, Sequence[Proposition]):
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, History):
             return NotImplemented
-        return (len(self), self.exclusive) == (len(other), other.exclusive) and all(
+        if (len(self), self.exclusive) != (len(other), other.exclusive):
+            return False
+        return set(self._ledger.gaps) == set(other._ledger.gaps) and all(
             ours[:2] == theirs[:2] and is_zero(ours.value - theirs.value)
             for ours, theirs in zip(self._entries, other._entries)
         )
@@ -251,8 +274,29 @@ def ratio(top: Number, bottom: Number) -> Number:
     return quotients([top], bottom, ZERO)[0]
 
 
-def _row(entry: Entry) -> tuple[Term, Term, Number]:
-    return as_object(entry.situation), entry.type, entry.value
+def ledger_of(history: History) -> Ledger:
+    """What the classifier and the typeset formulas read, in the exact domain."""
+    return history._ledger
+
+
+def _judgement(query: object, catalogue: Catalogue) -> Judgement:
+    if (
+        written := query
+        if isinstance(query, Proposition)
+        else austinian(query, catalogue.signature)
+    ):
+        return Judgement(written.sit, written.sit_type)
+    if type(query) is tuple and len(query) == 2:
+        return Judgement(*query)
+    match unpacked(query, catalogue.signature, False):
+        case [Judgement(subject) as judgement], [] if subject is not None:
+            return judgement
+    hint = "write s1 : Apple; for a type alone, use count or prior"
+    raise ExactError(f"{quoted(query)} is not one judgement about a situation", hint)
+
+
+def _row(row: Entry | Gap) -> tuple[Term, Term, Number | str]:
+    return as_object(row.situation), row.type, row.value if isinstance(row, Entry) else UNOBSERVED
 
 
 def _grown(rows: list[Any], exclusive: Groups) -> History:

@@ -13,6 +13,8 @@ from exact.errors import ExactError, ParseError, Place, quoted
 from exact.numbers.formula import ONE, Number, symbols_in
 from exact.numbers.numerals import read_number
 from exact.numbers.writing import number_text
+from exact.probability.austinian import Austinian, austinian, is_austinian, read_austinian
+from exact.probability.judgements import Proposition
 from exact.probability.models.claims import PARSER, claims
 from exact.probability.models.reading import read_symbol, symbol_lines
 from exact.syntax import Node
@@ -29,6 +31,7 @@ from exact.ttr.traversal import constants, subterms
 
 Situation = str | Term  # a bare name, or a record
 Groups = Sequence[Sequence[Term]]
+UNOBSERVED = "?"
 _HINT = "a line looks like p(s1 : Apple) = 0.9, or exclusive Green, Red"
 _COLUMNS = (
     ("situation", "sit"),
@@ -47,6 +50,13 @@ class Entry(NamedTuple):
     situation: Situation
     type: Term
     value: Number
+
+
+class Gap(NamedTuple):
+    """That nobody saw whether a situation is of a type."""
+
+    situation: Situation
+    type: Term
 
 
 def situation_of(value: object) -> Situation:
@@ -69,7 +79,7 @@ def as_object(situation: Situation) -> Term:
     return Name(situation) if isinstance(situation, str) else situation
 
 
-def _by_name(keys: Iterable[Any]) -> list[Any] | None:
+def by_name(keys: Iterable[Any]) -> list[Any] | None:
     """The keys for situation, type and probability, if all three are among these."""
     spelt = {str(key).strip().lower(): key for key in keys}
     found = [next((spelt[name] for name in names if name in spelt), None) for names in _COLUMNS]
@@ -78,16 +88,22 @@ def _by_name(keys: Iterable[Any]) -> list[Any] | None:
 
 def listed_rows(rows: Any) -> Iterable[Any]:
     if hasattr(rows, "itertuples"):  # a pandas frame, which would give its column names
-        columns = _by_name(rows.columns) or list(rows.columns)
+        columns = by_name(rows.columns) or list(rows.columns)
         return zip(*(rows[column].to_numpy() for column in columns))
     if isinstance(rows, str) or not isinstance(rows, Iterable):
         raise ExactError(f"{quoted(rows)} is not a list of rows", "for a file, use History.load")
     return rows
 
 
-def triple(row: Any) -> tuple[Any, ...]:
+def triple(row: Any, signature: Signature) -> tuple[Any, ...]:
     if type(row) is not tuple:
-        if hasattr(row, "keys") and (keys := _by_name(row.keys())):
+        if (
+            written := row
+            if isinstance(row, Proposition | Austinian)
+            else austinian(row, signature)
+        ):
+            return written.sit, written.sit_type, ONE if written.prob is None else written.prob
+        if hasattr(row, "keys") and (keys := by_name(row.keys())):
             return tuple(row[key] for key in keys)
         row = tuple(row) if isinstance(row, Iterable) and not isinstance(row, str | Mapping) else ()
     if len(row) != 3:
@@ -95,7 +111,7 @@ def triple(row: Any) -> tuple[Any, ...]:
     return row  # type: ignore[no-any-return]
 
 
-def _types(entries: list[Entry], exclusive: Groups) -> dict[Term, None]:
+def _types(entries: Sequence[Entry | Gap], exclusive: Groups) -> dict[Term, None]:
     return dict.fromkeys(itertools.chain((entry.type for entry in entries), *exclusive))
 
 
@@ -109,7 +125,7 @@ def _signature_for(types: Iterable[Term]) -> Signature:
     return signature
 
 
-def require_readable(entries: list[Entry], exclusive: Groups) -> None:
+def require_readable(entries: Sequence[Entry | Gap], exclusive: Groups) -> None:
     """Refuse to save a term that would not be read back as itself."""
     signature = _signature_for(types := _types(entries, exclusive))
     records = {entry.situation: None for entry in entries if isinstance(entry.situation, Term)}
@@ -129,17 +145,17 @@ def _has_built_in_name(term: Term) -> bool:
     return not constants(term).isdisjoint(BUILT_IN)
 
 
-def history_lines(entries: list[Entry], exclusive: Groups) -> Iterator[str]:
-    yield from symbol_lines(symbols_in(*(entry.value for entry in entries)))
+def history_lines(entries: Sequence[Entry | Gap], exclusive: Groups) -> Iterator[str]:
+    yield from symbol_lines(symbols_in(*(row.value for row in entries if isinstance(row, Entry))))
     for name, condition in _signature_for(_types(entries, exclusive)).quantifiers.items():
         if name not in PAPER.quantifiers:
             yield f"quantifier {name_text(name)} : {condition_text(condition)}"
     for group in exclusive:
         yield f"exclusive {', '.join(map(str, group))}"
     text = functools.cache(str)
-    for situation, kind, value in entries:
+    for situation, kind, *value in entries:
         subject = name_text(situation) if isinstance(situation, str) else situation
-        yield f"p({subject} : {text(kind)}) = {number_text(value)}"
+        yield f"p({subject} : {text(kind)}) = {number_text(*value) if value else UNOBSERVED}"
 
 
 def _subject(node: Node, reader: Reader, read: Term | None = None) -> Term:
@@ -159,7 +175,7 @@ class HistoryText:
         self.errors: list[ExactError] = []
         self._symbols: dict[str, Any] = {}
         self._types: dict[str, Term] = {}
-        self._numbers: dict[str, Number] = {}
+        self._numbers: dict[str, Number | str] = {UNOBSERVED: UNOBSERVED}
         self._signature = bare_signature()
         places = list(statements(text, file, continued="[,"))
         for place in sorted(places, key=lambda place: not _DECLARATION.match(place.text)):
@@ -193,6 +209,12 @@ class HistoryText:
             except ParseError:  # the grammar can say more, unless it would stop at the name
                 if match[1][0].isdigit():
                     raise
+        if is_austinian(place.text):
+            self.rows.append(
+                triple(read_austinian(place, self._signature, self._symbols), self._signature)
+            )
+            self.places.append(place)
+            return
         node, reader = PARSER.parse(place, "line", _HINT), Reader(place, self._signature)
         match node.data, node.children:
             case "symbol", parts:
