@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from exact.learning.classifier import BayesClassifier
     from exact.learning.history import History
     from exact.logic.entailment import entails
-    from exact.numbers.long_numbers import LazyNumber
+    from exact.numbers.results.long_numbers import LazyNumber
     from exact.numbers.substitution import digits, limit, substitute
     from exact.pragmatics.interpretation import interpret
     from exact.pragmatics.projection import smoking
@@ -45,7 +45,7 @@ if TYPE_CHECKING:
 _HOMES = {
     "tables.distribution": ["Distribution"],
     "tables.table": ["Table"],
-    "numbers.long_numbers": ["LazyNumber"],
+    "numbers.results.long_numbers": ["LazyNumber"],
     "prover.certificates": ["Certificate"],
     "prover.extremes": ["greatest", "least"],
     "prover.maps": ["region"],

@@ -11,11 +11,11 @@ import sympy as sp
 
 from exact.display.labels import GREEK
 from exact.display.pages import Page, Whole, page
-from exact.numbers.bridge import is_long, written_out
-from exact.numbers.carriers import exception
-from exact.numbers.exponents import with_positive_exponents
+from exact.numbers.algebra.exponents import with_positive_exponents
+from exact.numbers.expressions import is_long, written_out
 from exact.numbers.formula import Formula, Number, inside_out
-from exact.numbers.long_numbers import LongFormula
+from exact.numbers.results.carriers import exception
+from exact.numbers.results.long_numbers import LongFormula
 from exact.numbers.writing import full_text
 
 LINE = 90

@@ -21,7 +21,7 @@ from exact.numbers.formula import (
     Number,
     symbols_in,
 )
-from exact.numbers.long_numbers import bounded_text
+from exact.numbers.results.long_numbers import bounded_text
 from exact.numbers.signs import TINIEST, decimals, glimpse
 from exact.pragmatics.interpretation import Interpretation
 from exact.probability.judgements import Proposition

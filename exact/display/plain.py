@@ -15,7 +15,7 @@ from exact.display import arguments, entailments, formulas, tables  # noqa: F401
 from exact.display.labels import GREEK
 from exact.display.pages import Bar, Indented, Inline, Whole, page
 from exact.errors import LimitError, printable
-from exact.numbers.long_numbers import LazyNumber, LongFormula
+from exact.numbers.results.long_numbers import LazyNumber, LongFormula
 from exact.numbers.writing import full_text
 from exact.ttr.notation.printing import Layout, Rows, layout, piece_text
 from exact.ttr.terms import Term

@@ -12,19 +12,19 @@ from flint import fmpq
 from exact.display.formulas import Named, is_wide, named
 from exact.display.labels import label
 from exact.display.pages import MOST_ROWS, Bar, Page, Whole, decimal_text, more, page
+from exact.numbers.algebra.simplifying import tidied
 from exact.numbers.bridge import result, to_sympy
-from exact.numbers.carriers import exception
+from exact.numbers.deferral import deferred
 from exact.numbers.formula import (
     Formula,
     Number,
-    deferred,
     factors_of,
     product,
     raised,
     split_content,
     symbols_in,
 )
-from exact.numbers.simplifying import tidied
+from exact.numbers.results.carriers import exception
 from exact.rsa.model import Posterior
 from exact.tables.distribution import Distribution, values_of
 from exact.tables.given import extended

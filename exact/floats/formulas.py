@@ -11,22 +11,12 @@ import sympy as sp
 from flint import fmpq
 
 from exact.errors import UndefinedError
+from exact.numbers.algebra.rewriting import at_point, rewritten
+from exact.numbers.algebra.simplifying import tidied
+from exact.numbers.deferral import Deferred
 from exact.numbers.enclosures import enclosures, precision
-from exact.numbers.formula import (
-    ZERO,
-    Atom,
-    Deferred,
-    Formula,
-    Log,
-    Number,
-    Power,
-    Product,
-    Sum,
-    inside_out,
-)
+from exact.numbers.formula import ZERO, Atom, Formula, Log, Number, Power, Product, Sum, inside_out
 from exact.numbers.powers import LOG_ZERO
-from exact.numbers.rewriting import at_point, rewritten
-from exact.numbers.simplifying import tidied
 from exact.tables.given import log_zero_weight
 from exact.tables.nodes import Node
 from exact.tables.values import Values

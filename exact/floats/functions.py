@@ -14,7 +14,8 @@ from exact.errors import ExactError, UndefinedError, quoted
 from exact.floats.formulas import Array, Program, is_short
 from exact.floats.tables import Floats
 from exact.numbers.bridge import to_number
-from exact.numbers.formula import Number, deferred, symbols_in
+from exact.numbers.deferral import deferred
+from exact.numbers.formula import Number, symbols_in
 from exact.numbers.signs import decimals
 from exact.numbers.substitution import substituted
 from exact.progress import progress

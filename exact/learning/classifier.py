@@ -26,7 +26,7 @@ from exact.numbers.signs import is_zero
 from exact.numbers.substitution import quotients
 from exact.probability.judgements import Proposition
 from exact.shown import Shown
-from exact.tables.distribution import Distribution
+from exact.tables.distribution import Distribution, as_distribution, numbers_of
 from exact.ttr.operations import as_term
 from exact.ttr.signature import Signature
 from exact.ttr.terms import Term, TermLike
@@ -222,13 +222,16 @@ class BayesClassifier(Shown):
         conditions.include(self._conditions)
         conditions.include(ledger_of(self.history).conditions())
         respell = functools.partial(_labelled, dict(zip(self._types, self.conclusions)))
-        return Distribution.of(
+        return as_distribution(
             dict(zip(self.conclusions, posterior)), ("conclusion",), conditions, respell
         )
 
     def __call__(self, situation: object, evidence: Any = ()) -> frozenset[Proposition]:
         """κ(r): the conclusions about a situation, as propositions that a history can take."""
-        sit, numbers = as_object(situation_of(situation)), self.classify(evidence).numbers.values()
+        sit, numbers = (
+            as_object(situation_of(situation)),
+            numbers_of(self.classify(evidence)).values(),
+        )
         return frozenset(
             Proposition(sit, kind, result(number)) for kind, number in zip(self._types, numbers)
         )
@@ -242,7 +245,7 @@ def _pairs(evidence: Any) -> Iterable[tuple[Any, Any]]:
     if isinstance(evidence, Proposition):
         return [(evidence.sit_type, 1 if evidence.prob is None else evidence.prob)]
     if isinstance(evidence, Distribution):
-        return evidence.numbers.items()
+        return numbers_of(evidence).items()
     if hasattr(evidence, "items"):
         return list(evidence.items())
     if isinstance(evidence, str) or not isinstance(evidence, Iterable):

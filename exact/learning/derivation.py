@@ -14,10 +14,10 @@ from exact.learning.joints.atoms import ANY_NAME, Atoms, with_values
 from exact.learning.joints.events import NOTHING, Cases, Cell
 from exact.learning.joints.knots import Assumptions, NoJoint, Rule, knots
 from exact.learning.rows import Entry, Situation, as_object
+from exact.numbers.algebra.simplifying import tidied
 from exact.numbers.formula import ONE, ZERO, Number, total
 from exact.numbers.side_conditions import SideConditions, maximum, named
 from exact.numbers.signs import is_zero
-from exact.numbers.simplifying import tidied
 from exact.numbers.substitution import quotients
 from exact.probability.judgements import Key
 from exact.probability.model import Model

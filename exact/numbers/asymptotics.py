@@ -8,10 +8,12 @@ import sympy as sp
 from flint import fmpq, fmpq_mpoly
 
 from exact.errors import UndefinedError
+from exact.numbers.algebra.normal_form import Ring, expanded
+from exact.numbers.algebra.rewriting import at_point
+from exact.numbers.deferral import Assumed, nonzero_guard, positive_guard
 from exact.numbers.formula import (
     ONE,
     ZERO,
-    Assumed,
     Atom,
     Formula,
     Log,
@@ -21,16 +23,12 @@ from exact.numbers.formula import (
     Sum,
     atom,
     inside_out,
-    nonzero_guard,
-    positive_guard,
     product,
     raised,
     symbols_in,
     total,
 )
-from exact.numbers.normal_form import Ring, expanded
 from exact.numbers.powers import exp, log, power
-from exact.numbers.rewriting import at_point
 from exact.numbers.signs import is_zero, sign
 
 

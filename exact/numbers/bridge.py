@@ -6,7 +6,7 @@ import functools
 import math
 import numbers
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from contextlib import suppress
 from decimal import Decimal
 from typing import Any
@@ -16,31 +16,30 @@ from flint import fmpq, fmpz
 
 from exact.budget import depth_guarded
 from exact.errors import ExactError, ParseError, Place, quoted
+from exact.numbers.algebra.simplifying import tidied
+from exact.numbers.expressions import all_to_sympy, extremum, to_sympy
 from exact.numbers.formula import (
-    Atom,
-    Deferred,
     Formula,
-    Log,
     Number,
-    Power,
-    Product,
-    Sum,
     atom,
-    inside_out,
     product,
     total,
 )
 from exact.numbers.numerals import read_number
-from exact.numbers.powers import E, exp, log, power
+from exact.numbers.powers import exp, log, power
 from exact.numbers.residue import meant
-from exact.numbers.signs import sign
-from exact.numbers.simplifying import tidied
 from exact.text import cleaned
 
-# Past these sizes sympy's own printing and comparing take longer than the whole computation.
-LONG_BITS = 10_000
-_LONG_SIZE = 1_200
-_LONG_DEPTH = 40
+__all__ = [
+    "all_to_sympy",
+    "from_sympy",
+    "is_infinity",
+    "result",
+    "same_number",
+    "to_number",
+    "to_sympy",
+]
+
 _THOUSANDS = re.compile(r"(?<![\w.,])[1-9]\d{0,2},\d{3}(?!\d)")
 
 
@@ -138,113 +137,6 @@ def from_sympy(expr: sp.Expr) -> Number:
         return atom(part.xreplace(floats))
 
     return convert(expr)
-
-
-def extremum(function: Any, values: list[Number]) -> Number:
-    """`Max` or `Min` of those that cannot be compared. sympy would compare by first digits."""
-    if all(isinstance(value, fmpq) for value in values):
-        return (max if function is sp.Max else min)(values)  # type: ignore[type-var]
-    side, rivals = 1 if function is sp.Max else -1, values[:1]
-    for value in values[1:]:
-        orders = [sign((value - rival) * side) for rival in rivals]
-        if 0 not in orders and -1 not in orders:
-            rivals = [rival for rival, order in zip(rivals, orders) if order is None] + [value]
-    return rivals[0] if len(rivals) == 1 else atom(function(*map(to_sympy, rivals), evaluate=False))
-
-
-def rational(value: fmpq) -> sp.Rational:
-    # Rational(p, q) would take the gcd again.
-    return sp.Rational.from_coprime_ints(int(value.p), int(value.q))
-
-
-def _has_hard_parts(formula: Formula) -> bool:
-    """A long fraction; or roots, for whose sign sympy might seek a vast minimal polynomial."""
-    degree = 1
-    for part in inside_out(formula):
-        if isinstance(part, Sum) and any(map(is_long, [part.offset, *part.terms.values()])):
-            return True
-        if isinstance(part, Power) and part.constant and isinstance(part.exponent, fmpq):
-            if isinstance(part.base, fmpq) and part.base.height_bits() > 64:  # it would be factored
-                return True
-            degree *= int(part.exponent.q) * (1 if isinstance(part.base, fmpq) else 8)
-    return degree > 200 and formula.size > 24
-
-
-def is_long(value: Number) -> bool:
-    """Whether a number has to go out as one node of our own."""
-    if isinstance(value, fmpq):
-        return value.height_bits() > LONG_BITS
-    is_large = value.size > _LONG_SIZE or value.depth > _LONG_DEPTH
-    return value.lazy or is_large or _has_hard_parts(value)
-
-
-def _wrapped(value: Number) -> sp.Expr:
-    from exact.numbers.long_numbers import wrapped
-
-    return wrapped(value)
-
-
-def to_sympy(value: Number) -> sp.Expr:
-    return all_to_sympy([value])[0]
-
-
-def all_to_sympy(values: Sequence[Number]) -> list[sp.Expr]:
-    """Several numbers at once, so that what they share is converted once."""
-    pairs = [(value, is_long(value)) for value in values]
-    short = iter(written_out([value for value, long in pairs if not long]))
-    return [_wrapped(value) if long else next(short) for value, long in pairs]
-
-
-def written_out(values: Sequence[Number], evaluate: bool = True) -> list[sp.Expr]:
-    """Plain sympy expressions, however long, but for deferred numbers and long fractions."""
-    done: dict[Formula, sp.Expr] = {}
-
-    def expr(value: Number) -> sp.Expr:
-        if isinstance(value, Formula):
-            return done[value]
-        return _wrapped(value) if is_long(value) else rational(value)
-
-    def scaled(term: Formula, by: fmpq) -> sp.Expr:
-        if by.q != 1 and evaluate and not is_long(by):
-            above, below = sp.fraction(done[term], exact=True) if term.size < 24 else (1, sp.S.One)
-            if below.is_Add and len(below.args) == 2 and any(part.is_Pow for part in below.args):
-                return int(by.p) * above / (int(by.q) * below)  # 2**α/(2*2**α + 4)
-        return done[term] if by == 1 else sp.Mul(expr(by), done[term], evaluate=evaluate)
-
-    def raised(base: sp.Expr, by: int) -> sp.Expr:
-        return base if by == 1 else sp.Pow(base, by, evaluate=evaluate and not base.is_Add)
-
-    for formula in inside_out(*values):
-        made: Any
-        match formula:
-            case Sum():
-                terms = [scaled(term, by) for term, by in formula.terms.items()]
-                made = sp.Add(
-                    *[expr(formula.offset)] * bool(formula.offset), *terms, evaluate=evaluate
-                )
-            case Product():
-                factors = [raised(done[part], by) for part, by in formula.factors.items()]
-                made = sp.Mul(*factors, evaluate=evaluate)
-            case Power() if formula.base is E:
-                made = sp.exp(expr(formula.exponent), evaluate=formula.size < 20)
-            case Power(base=fmpq() as base, exponent=Formula() as exponent) if base.p == 1:
-                made = sp.Pow(expr(1 / base), -done[exponent])  # as sympy's products write it
-            case Power():
-                # sympy would factor a long base, and ask a long formula for its sign.
-                below = formula.base
-                cheap = below.height_bits() < 64 if isinstance(below, fmpq) else below.size < 20
-                small = not isinstance(formula.exponent, fmpq) or formula.exponent.q < 12
-                made = sp.Pow(
-                    expr(below), expr(formula.exponent), evaluate=evaluate and cheap and small
-                )
-            case Log():
-                made = sp.log(expr(formula.argument), evaluate=formula.size < 20)
-            case Deferred():
-                made = _wrapped(formula)
-            case Atom():
-                made = formula.expr
-        done[formula] = made
-    return [expr(value) for value in values]
 
 
 def result(value: Number) -> sp.Expr:

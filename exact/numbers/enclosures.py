@@ -4,24 +4,15 @@ from __future__ import annotations
 
 import math
 import threading
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import cast
 
 import sympy as sp
-from flint import arb, ctx, fmpq
+from flint import arb, ctx
 
-from exact.numbers.formula import (
-    Atom,
-    Deferred,
-    Formula,
-    Log,
-    Number,
-    Power,
-    Product,
-    Sum,
-    inside_out,
-)
+from exact.numbers.deferral import Deferred
+from exact.numbers.formula import Atom, Formula, Log, Number, Power, Product, Sum, folded
 from exact.numbers.powers import E
 
 # At this precision a table may answer from bounded floats. The prover always asks for more.
@@ -40,32 +31,28 @@ def enclosures(
     values: Sequence[Number], bits: int, point: Mapping[sp.Symbol, arb] | None = None
 ) -> list[arb]:
     """A ball for each value. It is not finite where the value is undefined or unknown."""
-    done: dict[Formula, arb] = {}
 
-    def ball(value: Number) -> arb:
-        return done[value] if isinstance(value, Formula) else arb(value)
+    def step(formula: Formula, ball: Callable[[Number], arb]) -> arb:
+        match formula:
+            case Sum():
+                terms = (ball(term) * by for term, by in formula.terms.items())
+                return sum(terms, arb(formula.offset))
+            case Product():
+                factors = (_raised(ball(part), by) for part, by in formula.factors.items())
+                return math.prod(factors, start=arb(1))
+            case Power() if formula.base is E:
+                return ball(formula.exponent).exp()
+            case Power():
+                return (ball(formula.base).log() * ball(formula.exponent)).exp()
+            case Log():
+                return ball(formula.argument).log()
+            case Deferred() if formula.constant:
+                return formula.source.enclosure(formula.index, bits)
+        assert isinstance(formula, Atom)
+        return _leaf(formula.expr, point or {}, bits)
 
     with precision(bits):
-        for formula in inside_out(*values):
-            match formula:
-                case Sum():
-                    terms = (done[term] * by for term, by in formula.terms.items())
-                    result = sum(terms, arb(formula.offset))
-                case Product():
-                    factors = (_raised(done[part], by) for part, by in formula.factors.items())
-                    result = math.prod(factors, start=arb(1))
-                case Power() if formula.base is E:
-                    result = ball(formula.exponent).exp()
-                case Power():
-                    result = (ball(formula.base).log() * ball(formula.exponent)).exp()
-                case Log():
-                    result = ball(formula.argument).log()
-                case Deferred() if formula.constant:
-                    result = formula.source.enclosure(formula.index, bits)
-                case Atom():
-                    result = _leaf(formula.expr, point or {}, bits)
-            done[formula] = result
-        return [ball(value) for value in values]
+        return folded(values, arb, step)
 
 
 def _raised(ball: arb, exponent: int) -> arb:
@@ -85,10 +72,3 @@ def _leaf(expr: sp.Expr, point: Mapping[sp.Symbol, arb], bits: int) -> arb:
 
 def ball_sign(ball: arb) -> int | None:
     return 1 if ball > 0 else -1 if ball < 0 else 0 if ball.is_zero() else None
-
-
-def rational_bounds(ball: arb) -> tuple[fmpq, fmpq]:
-    """Rationals strictly below and above a finite ball."""
-    middle, radius = ball.mid().fmpq(), ball.rad().fmpq()
-    radius = 2 * radius or fmpq(1, 2**64)
-    return middle - radius, middle + radius

@@ -8,12 +8,12 @@ nothing else, so it costs time linear in its parts. An algorithm written with `+
 from __future__ import annotations
 
 import itertools
-from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping, Sequence
-from typing import Any, NamedTuple, Protocol, TypeAlias, TypeVar
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from typing import Any, TypeAlias, TypeVar
 from weakref import WeakValueDictionary
 
 import sympy as sp
-from flint import arb, fmpq, fmpz
+from flint import fmpq, fmpz
 
 from exact.budget import require
 from exact.errors import UndefinedError
@@ -77,48 +77,12 @@ class Formula:
     __radd__ = __add__
     __rmul__ = __mul__
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        from exact.numbers.rewriting import from_program, to_program
-
-        return from_program, (to_program(self),)
-
 
 class Atom(Formula):
     """A symbol, the constant e, or a sympy expression that we do not look into, such as `Max`."""
 
     __slots__ = ("expr",)
     expr: sp.Expr
-
-
-class Assumed(NamedTuple):
-    """Values that are right wherever each of the `guards` is positive."""
-
-    values: Sequence[Number]
-    guards: frozenset[Formula] = frozenset()
-
-
-class Source(Hashable, Protocol):
-    """A computation that stands in for its results, since they are long or rest on guards."""
-
-    @property
-    def symbols(self) -> Collection[sp.Symbol]: ...
-
-    @property
-    def is_worked_out(self) -> bool: ...
-
-    def exact(self) -> Assumed: ...
-
-    def enclosure(self, index: int, bits: int) -> arb: ...
-
-    def substituted(self, values: Mapping[sp.Symbol, Number]) -> Sequence[Number]: ...
-
-
-class Deferred(Atom):
-    """One result of a `Source`. Its `expr` only lists the symbols."""
-
-    __slots__ = ("index", "source")
-    source: Source
-    index: int
 
 
 class Sum(Formula):
@@ -178,23 +142,6 @@ def _is_firm(positive: Formula) -> bool:
         case Power():
             return isinstance(positive.base, fmpq) or positive.base.firm
     return False
-
-
-def deferred(source: Source, index: int) -> Deferred:
-    symbols = sp.Tuple(*source.symbols)
-    fields = {"expr": symbols, "constant": not symbols, "lazy": True}
-    return node(Deferred, (source, index), (), False, source=source, index=index, **fields)
-
-
-def positive_guard(value: Number) -> frozenset[Formula]:
-    """What must be noted in order to take a number as positive."""
-    is_safe = isinstance(value, fmpq) or value.constant or value.firm
-    return frozenset([] if is_safe else [value])  # type: ignore[list-item]
-
-
-def nonzero_guard(value: Number) -> frozenset[Formula]:
-    signed = next((side for side in (value, -value) if is_positive(side)), None)
-    return positive_guard(raised(value, 2) if signed is None else signed)
 
 
 def atom(expr: sp.Expr) -> Atom:
@@ -375,6 +322,22 @@ def inside_out(*roots: Number) -> Iterator[Formula]:
             seen.add(formula)
             stack.append((formula, True))
             stack.extend([(part, False) for part in formula.parts if part not in seen])
+
+
+def folded(
+    values: Sequence[Number],
+    of_rational: Callable[[fmpq], Item],
+    step: Callable[[Formula, Callable[[Number], Item]], Item],
+) -> list[Item]:
+    """What `step` makes of each value, given what it has made of the parts. Each is done once."""
+    done: dict[Formula, Item] = {}
+
+    def made_of(value: Number) -> Item:
+        return done[value] if isinstance(value, Formula) else of_rational(value)
+
+    for formula in inside_out(*values):
+        done[formula] = step(formula, made_of)
+    return list(map(made_of, values))
 
 
 def symbols_in(*values: Number) -> list[sp.Symbol]:

@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections.abc import Callable, Mapping
-from fractions import Fraction
 from typing import Any
 
 import sympy as sp
@@ -13,14 +12,16 @@ from flint import fmpq, fmpz
 
 from exact.budget import limit, require, too_deep
 from exact.errors import ExactError, ParseError, Place, near_matches, quoted
+from exact.numbers.expressions import extremum
 from exact.numbers.formula import ONE, Number, atom, product, raised, total
 from exact.numbers.powers import exp, log, power
-from exact.syntax import Node, Parser, start_of
+from exact.syntax import Node, Parser, resource, start_of
 from exact.text import unquoted
 
 _PARSER = Parser("number.lark", start=["sum"])
 _HINT = "write a number such as 0.7, 7/10 or 70%, or a formula such as 1 - q"
-_NUMERAL = re.compile(r"(?=\.?\d)(\d*)(?:[.,](\d*))?(?:[eE]([-+]?\d+))?( *%)?", re.ASCII)
+# The grammar's own terminal: a plain numeral is read without building the parser.
+_NUMERAL = re.compile(re.findall(r"(?m)^NUMERAL: /(.*)/$", resource("number.lark"))[0])
 _FRACTION = re.compile(r"(\d+)/([1-9]\d*)", re.ASCII)
 _NOT_NUMBERS = frozenset({"nan", "none", "null", "inf", "infinity", "oo", "zoo", "true", "false"})
 
@@ -35,10 +36,13 @@ def _whole(digits: str) -> fmpz:
 def _numeral(text: str) -> fmpq | None:
     if fraction := _FRACTION.fullmatch(text):
         return fmpq(_whole(fraction[1]), _whole(fraction[2]))
-    if not (match := _NUMERAL.fullmatch(text)):
+    if not _NUMERAL.fullmatch(text):
         return None
-    units, places, exponent, per_cent = match.groups("")
-    value = fmpq(_whole(units + places), fmpz(10) ** (len(places) + 2 * bool(per_cent)))
+    if not text.isascii():  # such as ½
+        return _numeral(unicodedata.normalize("NFKC", text).replace("\u2044", "/"))
+    mantissa, _, exponent = text.rstrip(" %").lower().partition("e")
+    units, _, places = mantissa.replace(",", ".").partition(".")
+    value = fmpq(_whole(units + places), fmpz(10) ** (len(places) + 2 * text.endswith("%")))
     if not exponent:
         return value
     scale = raised(fmpq(10), int(_whole(exponent.lstrip("+"))))
@@ -49,7 +53,7 @@ def _numeral(text: str) -> fmpq | None:
 def read_number(place: Place, symbols: Symbols | None = None) -> Number:
     """The number from `place` to the end of its text. A name is a plain symbol unless listed."""
     try:
-        plain = _numeral(place.text[place.offset :].strip())
+        plain = _numeral(place.text[place.offset :].strip().removesuffix(","))
         if plain is not None:
             return plain
         return _Reader(place, symbols or {}).value(_PARSER.parse(place, "sum", _HINT), 0)
@@ -57,21 +61,12 @@ def read_number(place: Place, symbols: Symbols | None = None) -> Number:
         raise error.at(place) from None
 
 
-def _extremum(function: Callable[..., sp.Expr]) -> Callable[..., Number]:
-    def apply(*values: Number) -> Number:
-        from exact.numbers.bridge import from_sympy, to_sympy
-
-        return from_sympy(function(*map(to_sympy, values), evaluate=False))
-
-    return apply
-
-
 _UNARY: dict[str, Callable[[Number], Number]] = {
     "exp": exp,
     "log": log,
     "sqrt": lambda value: power(value, fmpq(1, 2)),
 }
-_VARIADIC = {"max": _extremum(sp.Max), "min": _extremum(sp.Min)}
+_VARIADIC = {"max": sp.Max, "min": sp.Min}
 
 
 class _Reader:
@@ -114,9 +109,7 @@ class _Reader:
             name = unquoted(text)
             return atom(self.symbols.get(name) or sp.Symbol(name))
         value = _numeral(text)
-        if value is None:
-            vulgar = Fraction(unicodedata.normalize("NFKC", text).replace("\u2044", "/"))
-            return fmpq(vulgar.numerator, vulgar.denominator)
+        assert value is not None
         return value
 
 
@@ -126,7 +119,7 @@ def _has_decimal_comma(token: Any) -> bool:
 
 def _call(name: str, values: list[Number]) -> Number:
     if function := _VARIADIC.get(name.lower()):
-        return function(*values)
+        return extremum(function, values)
     if name.lower() not in _UNARY:
         hint = near_matches(name, [*_UNARY, *_VARIADIC])
         raise ParseError(f"unknown function {quoted(name)}", hint)

@@ -8,10 +8,11 @@ import sympy as sp
 from flint import fmpq
 
 from exact.errors import ExactError, ModelError, quoted
+from exact.numbers.algebra.rewriting import opened
 from exact.numbers.asymptotics import leading_coefficient
-from exact.numbers.bridge import extremum, to_number, to_sympy
+from exact.numbers.bridge import to_number, to_sympy
+from exact.numbers.expressions import extremum
 from exact.numbers.formula import ONE, ZERO, Formula, Number, key_of, symbols_in
-from exact.numbers.rewriting import opened
 from exact.numbers.signs import sign
 from exact.numbers.substitution import Assignment, by_symbol, finite_part, substituted
 

@@ -12,10 +12,10 @@ from flint import arb, fmpq
 
 from exact.budget import require
 from exact.errors import LimitError, UndefinedError
+from exact.numbers.algebra.normal_form import Ring
+from exact.numbers.algebra.rewriting import opened, sources_in
 from exact.numbers.enclosures import ROUGH, ball_sign, enclosures
 from exact.numbers.formula import ZERO, Formula, Log, Number, Product, Sum, symbols_in
-from exact.numbers.normal_form import Ring
-from exact.numbers.rewriting import opened, sources_in
 
 _PRECISIONS = (64, 256, 2048, 16384)
 _SPARE_BITS = (32, 256, 1024, 4096, 16384, 65536)

@@ -14,22 +14,13 @@ from flint import arb, fmpq
 
 from exact.budget import depth_guarded
 from exact.errors import ExactError, UndefinedError, UnknownNameError, near_matches, quoted
+from exact.numbers.algebra.rewriting import LogRule, continued, opened, rewritten
 from exact.numbers.asymptotics import limits_at_infinity
 from exact.numbers.bridge import from_sympy, is_infinity, result, to_number, to_sympy
+from exact.numbers.deferral import Assumed, Deferred, deferred, nonzero_guard
 from exact.numbers.enclosures import enclosures
-from exact.numbers.formula import (
-    Assumed,
-    Atom,
-    Deferred,
-    Formula,
-    Number,
-    deferred,
-    inside_out,
-    nonzero_guard,
-    symbols_in,
-)
+from exact.numbers.formula import Atom, Formula, Number, inside_out, symbols_in
 from exact.numbers.powers import log
-from exact.numbers.rewriting import LogRule, continued, opened, rewritten
 from exact.numbers.signs import decimals, is_zero, sign
 
 Assignment = Mapping[Any, object]

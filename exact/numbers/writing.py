@@ -13,8 +13,8 @@ from exact.budget import depth_guarded
 from exact.errors import ExactError, Place, quoted
 from exact.numbers.bridge import to_sympy
 from exact.numbers.formula import Formula, Number, symbols_in
-from exact.numbers.long_numbers import LazyNumber, LongFormula
 from exact.numbers.numerals import is_plain_symbol, read_number
+from exact.numbers.results.long_numbers import LazyNumber, LongFormula
 from exact.numbers.signs import is_zero
 from exact.text import in_quotes
 

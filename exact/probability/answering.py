@@ -22,7 +22,7 @@ from exact.probability.judgements import Claim, Judgement, Key, judgements_in
 from exact.probability.models.statements import heading, lines_of
 from exact.probability.queries import Question
 from exact.probability.validation import DEFAULT_THRESHOLD, Assembly, as_fraction
-from exact.tables.distribution import Distribution
+from exact.tables.distribution import Distribution, as_distribution
 from exact.ttr.terms import Name, PType, Term
 from exact.ttr.traversal import constants, subterms
 
@@ -121,7 +121,7 @@ def distribution_of(
     numbers: dict[Any, Number] = dict(zip(labels, weights))
     if not is_zero(rest := 1 - total(weights)):
         numbers[None] = rest
-    return Distribution.of(numbers, (name,), model.conditions, str)
+    return as_distribution(numbers, (name,), model.conditions, str)
 
 
 def _label(term: Term) -> str:

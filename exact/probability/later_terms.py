@@ -9,11 +9,11 @@ from typing import NamedTuple
 import sympy as sp
 from flint import arb, fmpq
 
+from exact.numbers.algebra.normal_form import expanded
+from exact.numbers.algebra.rewriting import derivative
 from exact.numbers.enclosures import enclosures, precision
 from exact.numbers.formula import ONE, Number, atom, product, symbols_in
-from exact.numbers.normal_form import expanded
 from exact.numbers.powers import log, power
-from exact.numbers.rewriting import derivative
 from exact.probability.rational_products import powers_in
 from exact.prover.proving import prove
 from exact.prover.verdict import Verdict

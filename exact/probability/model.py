@@ -28,7 +28,7 @@ from exact.probability.models.vocabulary import SITUATION, Vocabulary
 from exact.probability.models.writing import may_be_misread, model_lines
 from exact.probability.validation import DEFAULT_THRESHOLD, Assembly
 from exact.shown import Shown
-from exact.tables.distribution import Distribution
+from exact.tables.distribution import Distribution, as_distribution
 from exact.text import FilePath, read_file, write_file
 from exact.ttr.signature import Signature
 from exact.ttr.terms import Term
@@ -227,7 +227,7 @@ class Model(Shown):
             ]
             label = ", ".join(heading(key) for key in unsure if events[key] in branch) or "none"
             weights[Model.of(replace(self._contents, rows=rows, groups=[]), label)] = weight
-        return Distribution.of(weights, ("world",), self._assembly.conditions)
+        return as_distribution(weights, ("world",), self._assembly.conditions)
 
     @property
     def judgements(self) -> dict[str, sp.Expr]:

@@ -12,10 +12,10 @@ from typing import NamedTuple
 import sympy as sp
 from flint import arb, fmpq, fmpq_mpoly, fmpq_poly
 
+from exact.numbers.algebra.normal_form import Ring
 from exact.numbers.bridge import from_sympy
 from exact.numbers.enclosures import precision
 from exact.numbers.formula import ONE, ZERO, Number, Power, atom, factors_of, product, split_content
-from exact.numbers.normal_form import Ring
 from exact.numbers.powers import E, log, power
 from exact.numbers.signs import vanishes
 

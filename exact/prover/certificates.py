@@ -71,29 +71,6 @@ class Certificate:
     text: str
 
     @staticmethod
-    def of(facts: Sequence[Fact]) -> Certificate:
-        claims = {claim: at for at, claim in enumerate(dict.fromkeys(f.claim for f in facts))}
-        roots = [side for claim in claims for left, _, right in claim for side in (left, right)]
-        index = {term: at for at, term in enumerate(inside_out(*roots))}
-        tables = {
-            "terms": [_term_data(term, index) for term in index],
-            "claims": [[[index[a], op, index[b]] for a, op, b in claim] for claim in claims],
-            "facts": [
-                {
-                    "claim": claims[claim],
-                    "is": truth,
-                    "region": {name: _range_data(spans) for name, spans in region.items()},
-                    "proof": proof,
-                }
-                for claim, truth, region, proof in facts
-            ],
-        }
-        parts = [f'"format": "{checker.FORMAT}"', f'"version": {checker.VERSION}']
-        for name, rows in tables.items():
-            parts.append(f'"{name}": [\n  ' + ",\n  ".join(map(json.dumps, rows)) + "\n]")  # type: ignore[call-overload]
-        return Certificate("{\n" + ",\n".join(parts) + "\n}\n")
-
-    @staticmethod
     def load(path: FilePath) -> Certificate:
         """Read a saved certificate. It is not checked yet."""
         if isinstance(path, str | Path) and (file := Path(path)).exists():
@@ -136,7 +113,30 @@ class Certificate:
         return f"<a certificate of {len(self.text):,} bytes>"
 
 
+def certificate_of(facts: Sequence[Fact]) -> Certificate:
+    claims = {claim: at for at, claim in enumerate(dict.fromkeys(f.claim for f in facts))}
+    roots = [side for claim in claims for left, _, right in claim for side in (left, right)]
+    index = {term: at for at, term in enumerate(inside_out(*roots))}
+    tables = {
+        "terms": [_term_data(term, index) for term in index],
+        "claims": [[[index[a], op, index[b]] for a, op, b in claim] for claim in claims],
+        "facts": [
+            {
+                "claim": claims[claim],
+                "is": truth,
+                "region": {name: _range_data(spans) for name, spans in region.items()},
+                "proof": proof,
+            }
+            for claim, truth, region, proof in facts
+        ],
+    }
+    parts = [f'"format": "{checker.FORMAT}"', f'"version": {checker.VERSION}']
+    for name, rows in tables.items():
+        parts.append(f'"{name}": [\n  ' + ",\n  ".join(map(json.dumps, rows)) + "\n]")  # type: ignore[call-overload]
+    return Certificate("{\n" + ",\n".join(parts) + "\n}\n")
+
+
 def accepted(facts: Sequence[Fact]) -> Certificate:
-    if not (certificate := Certificate.of(facts)).check():
+    if not (certificate := certificate_of(facts)).check():
         raise UndefinedError(NOT_ACCEPTED)
     return certificate

@@ -10,19 +10,10 @@ import sympy as sp
 from flint import fmpq
 
 from exact.errors import ExactError, Place, quoted
+from exact.numbers.algebra.rewriting import opened
 from exact.numbers.bridge import to_number
-from exact.numbers.formula import (
-    Atom,
-    Deferred,
-    Formula,
-    Log,
-    Number,
-    Power,
-    Product,
-    inside_out,
-    symbols_in,
-)
-from exact.numbers.rewriting import opened
+from exact.numbers.deferral import Deferred
+from exact.numbers.formula import Atom, Formula, Log, Number, Power, Product, inside_out, symbols_in
 from exact.numbers.substitution import substituted
 from exact.prover.kernel.terms import NONZERO, POSITIVE, RELATIONS, Signs
 from exact.syntax import Node, Parser

@@ -11,9 +11,9 @@ import sympy as sp
 from flint import fmpq
 
 from exact.errors import UndefinedError
+from exact.numbers.algebra.normal_form import Ring
+from exact.numbers.algebra.rewriting import derivative
 from exact.numbers.formula import ZERO, Formula, Number, key_of, product
-from exact.numbers.normal_form import Ring
-from exact.numbers.rewriting import derivative
 from exact.numbers.signs import decimals, vanishes
 from exact.prover.boxes import Span, simplest
 from exact.prover.claims import Goal, conditions_in

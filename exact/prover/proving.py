@@ -15,7 +15,7 @@ from exact.errors import ExactError, LimitError, ModelError, UndefinedError
 from exact.numbers.bridge import to_sympy
 from exact.numbers.side_conditions import named
 from exact.prover.boxes import Box, faces, region_of, require_no_slip
-from exact.prover.certificates import NOT_ACCEPTED, Certificate, open_region, spans_of
+from exact.prover.certificates import NOT_ACCEPTED, certificate_of, open_region, spans_of
 from exact.prover.claims import TRIPLE_HINT, conjuncts, is_decided
 from exact.prover.kernel import terms as t
 from exact.prover.kernel.checker import Claim, Fact, goals_of
@@ -172,12 +172,12 @@ class _Attempt:
             facts = [Fact(claim, "true", region, [face.steps for face in faces])]
         else:
             facts = [Fact(f.claim, "true", open_region(f.box), [f.steps]) for f in faces]
-        if not (certificate := Certificate.of(facts)).check():
+        if not (certificate := certificate_of(facts)).check():
             return Verdict("unknown", self._relations, self._region, NOT_ACCEPTED)
         return Verdict("proved", self._relations, self._region, certificate=certificate)
 
     def _refuted(self, fact: Fact, point: dict[sp.Symbol, sp.Expr]) -> Verdict:
-        if not (certificate := Certificate.of([fact])).check():
+        if not (certificate := certificate_of([fact])).check():
             return Verdict("unknown", self._relations, self._region, NOT_ACCEPTED)
         return Verdict(
             "refuted", self._relations, self._region, counterexample=point, refutation=certificate

@@ -12,10 +12,11 @@ from flint import fmpq
 from exact.budget import limit, too_deep
 from exact.errors import LimitError, Place, UndefinedError, quoted
 from exact.numbers import powers
+from exact.numbers.algebra.rewriting import opened
 from exact.numbers.bridge import to_number
+from exact.numbers.deferral import Deferred
 from exact.numbers.formula import (
     Atom,
-    Deferred,
     Formula,
     Log,
     Number,
@@ -28,7 +29,6 @@ from exact.numbers.formula import (
     symbols_in,
     total,
 )
-from exact.numbers.rewriting import opened
 from exact.numbers.substitution import substituted
 from exact.prover.claims import PARSER, Monotone, one_for_each_name, require_unrounded
 from exact.prover.kernel import terms as t

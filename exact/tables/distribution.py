@@ -6,17 +6,16 @@ import itertools
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from decimal import Decimal
 from functools import cached_property
-from types import MappingProxyType
 from typing import Any, TypeVar
 
 import numpy as np
 import sympy as sp
 
 from exact.errors import ExactError, UndefinedError, UnknownNameError, near_matches, quoted
+from exact.numbers.algebra.rewriting import opened
 from exact.numbers.bridge import result, to_number, to_sympy
 from exact.numbers.formula import ZERO, Number, symbols_in, total
 from exact.numbers.powers import extended_log
-from exact.numbers.rewriting import opened
 from exact.numbers.side_conditions import SideConditions, described_number
 from exact.numbers.signs import is_zero, sign
 from exact.numbers.substitution import Assignment
@@ -55,23 +54,6 @@ class Distribution(Shown, Mapping[Any, sp.Expr]):
             conditions,
             Impossible(f"{name}: every weight is zero", "give one a positive weight"),
         )
-
-    @staticmethod
-    def of(
-        numbers: Mapping[Any, Number],
-        names: tuple[str],
-        conditions: SideConditions,
-        respell: Respelling | None = None,
-    ) -> Distribution:
-        """For our own modules: probabilities that are checked and sum to 1 already."""
-        cells = Given(np.arange(len(numbers)), list(numbers.values()), checked=True)
-        node = nodes.given(cells, {names[0]: Axis(list(numbers), respell)})
-        return over(Values(node, conditions, _IMPOSSIBLE), Distribution)
-
-    @property
-    def numbers(self) -> Mapping[Any, Number]:
-        """For our own modules: the probabilities in the exact domain."""
-        return MappingProxyType(dict(zip(self, self._numbers)))
 
     @cached_property
     def _numbers(self) -> Sequence[Number]:
@@ -146,7 +128,8 @@ class Distribution(Shown, Mapping[Any, sp.Expr]):
         """Equality as functions of the symbols. A value that is left out has probability 0."""
         if not isinstance(other, Mapping):
             return NotImplemented
-        ours, theirs = self.numbers, other.numbers if isinstance(other, Distribution) else other
+        ours = numbers_of(self)
+        theirs = numbers_of(other) if isinstance(other, Distribution) else other
         try:
             gaps = [to_number(theirs.get(key, 0)) - ours.get(key, ZERO) for key in {*ours, *theirs}]
         except ExactError:
@@ -337,6 +320,23 @@ def over(values: Values, kind: type[Kind]) -> Kind:
     made = object.__new__(kind)
     made._values = values
     return made
+
+
+def as_distribution(
+    numbers: Mapping[Any, Number],
+    names: tuple[str],
+    conditions: SideConditions,
+    respell: Respelling | None = None,
+) -> Distribution:
+    """Probabilities that are checked and sum to 1 already."""
+    cells = Given(np.arange(len(numbers)), list(numbers.values()), checked=True)
+    node = nodes.given(cells, {names[0]: Axis(list(numbers), respell)})
+    return over(Values(node, conditions, _IMPOSSIBLE), Distribution)
+
+
+def numbers_of(distribution: Distribution) -> dict[Any, Number]:
+    """The probabilities in the exact domain."""
+    return dict(zip(distribution, distribution._numbers))
 
 
 def values_of(subject: Any) -> Values:

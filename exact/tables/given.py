@@ -13,15 +13,15 @@ import sympy as sp
 from flint import fmpq
 
 from exact.errors import UndefinedError
+from exact.numbers.algebra.rewriting import at_point, derivative
 from exact.numbers.bridge import to_number
 from exact.numbers.enclosures import ROUGH, ball_sign, enclosures
 from exact.numbers.formula import ZERO, Formula, Number, symbols_in
 from exact.numbers.powers import LOG_ZERO, extended_log
-from exact.numbers.residue import may_have_residue
-from exact.numbers.rewriting import at_point, derivative
 from exact.numbers.signs import sign
 from exact.numbers.substitution import substituted
 from exact.tables.cells import Array
+from exact.tables.sieve import may_have_residue
 
 Extended: TypeAlias = "Number | float"  # the only floats are ±∞
 

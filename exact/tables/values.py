@@ -15,19 +15,12 @@ from flint import arb, fmpq
 
 from exact.budget import limit, limits
 from exact.errors import ExactError, LimitError, UndefinedError
-from exact.numbers.carriers import without_spent_symbols
+from exact.numbers.algebra.rewriting import opened
+from exact.numbers.deferral import Assumed, deferred, positive_guard
 from exact.numbers.enclosures import ROUGH, ball_sign, precision
-from exact.numbers.formula import (
-    ONE,
-    ZERO,
-    Assumed,
-    Number,
-    deferred,
-    positive_guard,
-    symbols_in,
-)
+from exact.numbers.formula import ONE, ZERO, Number, symbols_in
 from exact.numbers.powers import LOG_ZERO
-from exact.numbers.rewriting import opened
+from exact.numbers.results.carriers import without_spent_symbols
 from exact.numbers.side_conditions import SideConditions
 from exact.numbers.signs import decimals
 from exact.numbers.substitution import (

@@ -7,7 +7,7 @@ import sympy as sp
 from exact import RSA, floats, latex, smoking
 from exact.display import as_text
 from exact.numbers.bridge import result, to_number
-from exact.numbers.long_numbers import LongFormula
+from exact.numbers.results.long_numbers import LongFormula
 
 ALPHA, THETA, EPSILON = SYMBOLS = sp.symbols("alpha theta epsilon", positive=True)
 HEARD = "John did not stop smoking"

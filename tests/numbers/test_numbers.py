@@ -9,8 +9,8 @@ import sympy as sp
 from exact import RSA, Distribution, ExactError, Model, digits, limit, smoking, substitute
 from exact.errors import UndefinedError
 from exact.floats import fit, vectorise
+from exact.numbers.algebra.rewriting import derivative
 from exact.numbers.bridge import from_sympy, result, to_number
-from exact.numbers.rewriting import derivative
 from exact.numbers.signs import vanishes
 
 R = sp.Rational

@@ -13,7 +13,7 @@ from flint import fmpq
 
 from exact import Certificate, ExactError, limits, monotone, prove
 from exact.prover import kernel
-from exact.prover.certificates import kernel_turn
+from exact.prover.certificates import certificate_of, kernel_turn
 from exact.prover.claims import conjuncts
 from exact.prover.kernel import terms as t
 from exact.prover.kernel.checker import Fact, goals_of
@@ -43,7 +43,7 @@ def written(claim, ranges, steps, truth="true"):
     own = Translation().claim(conjuncts(claim))
     steps = steps + [E] * (sum(map(len, goals_of(own))) - len(steps))
     region = {name: [span] for name, span in box_of(ranges).items()}
-    return Certificate.of([Fact(own, truth, region, [steps])])
+    return certificate_of([Fact(own, truth, region, [steps])])
 
 
 def test_a_saved_certificate_of_version_1_is_accepted():

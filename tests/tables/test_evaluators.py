@@ -11,11 +11,12 @@ from flint import arb, ctx, fmpq
 from oracles import tables as oracle
 
 from exact import ExactError, Table, digits
-from exact.numbers.residue import may_have_residue, meant
+from exact.numbers.residue import meant
 from exact.tables.cells import Unsure
 from exact.tables.distribution import values_of
 from exact.tables.evaluators import coded, planner
 from exact.tables.evaluators.bounded_floats import LIBRARY, BoundedFloats
+from exact.tables.sieve import may_have_residue
 
 POOLS = [
     ["0", "1"],

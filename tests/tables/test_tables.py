@@ -218,7 +218,7 @@ def test_a_table_too_large_is_refused_before_it_is_allocated():
 def test_a_distribution_cannot_be_changed():
     even = Distribution(["a", "b"])
     with pytest.raises(TypeError):
-        even.numbers["a"] *= 4
+        even["a"] *= 4
     assert even["a"] == R(1, 2)
 
 

@@ -20,7 +20,8 @@ from exact.learning.joints.events import (
     rewritten,
 )
 from exact.learning.joints.knots import Assumptions, Knot, Values, knots
-from exact.numbers.formula import ONE, ZERO, Assumed, Formula, Number, nonzero_guard
+from exact.numbers.deferral import Assumed, nonzero_guard
+from exact.numbers.formula import ONE, ZERO, Formula, Number
 from exact.numbers.side_conditions import maximum
 from exact.numbers.substitution import derived
 

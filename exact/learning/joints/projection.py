@@ -14,9 +14,9 @@ from flint import fmpq, fmpq_mat
 
 from exact.budget import Meter
 from exact.errors import ModelError
+from exact.numbers.algebra.simplifying import tidied
 from exact.numbers.formula import ZERO, Number, total
 from exact.numbers.signs import is_zero
-from exact.numbers.simplifying import tidied
 
 _MOST_WITH_SYMBOLS = 7
 

@@ -10,11 +10,11 @@ from flint import fmpq
 
 from exact.budget import limits
 from exact.errors import ExactError, UndefinedError
+from exact.numbers.algebra.normal_form import Ring
+from exact.numbers.algebra.rewriting import rewritten
 from exact.numbers.enclosures import ball_sign, enclosures
 from exact.numbers.formula import Atom, Formula, Number
-from exact.numbers.normal_form import Ring
 from exact.numbers.powers import power
-from exact.numbers.rewriting import rewritten
 from exact.numbers.signs import sign
 from exact.prover.boxes import Span
 from exact.prover.claims import Goal, Point, side_of

@@ -12,19 +12,11 @@ from flint import arb, fmpq
 from exact.budget import Meter, require
 from exact.errors import UndefinedError
 from exact.numbers import powers
-from exact.numbers.bridge import extremum
+from exact.numbers.algebra.rewriting import opened
+from exact.numbers.deferral import nonzero_guard, positive_guard
 from exact.numbers.enclosures import ball_sign, enclosures
-from exact.numbers.formula import (
-    ONE,
-    ZERO,
-    Formula,
-    key_of,
-    nonzero_guard,
-    positive_guard,
-    raised,
-    total,
-)
-from exact.numbers.rewriting import opened
+from exact.numbers.expressions import extremum
+from exact.numbers.formula import ONE, ZERO, Formula, key_of, raised, total
 from exact.numbers.side_conditions import named
 from exact.numbers.signs import is_zero, sign
 from exact.tables.cells import BadCell, Unsure

@@ -15,11 +15,12 @@ from flint import arb
 
 from exact.numbers.enclosures import enclosures
 from exact.numbers.formula import Formula
-from exact.numbers.residue import may_have_residue, meant
+from exact.numbers.residue import meant
 from exact.tables.axes import require_cells
 from exact.tables.cells import Array, Cells, Names, Unsure, as_matrices, side_by_side
 from exact.tables.given import Given
 from exact.tables.nodes import Node
+from exact.tables.sieve import may_have_residue
 
 ROUNDING = 2.0**-52  # twice one rounding, which leaves room for second-order terms
 LIBRARY = (

@@ -18,11 +18,12 @@ from flint import fmpq
 from sympy.core.singleton import Singleton
 
 from exact.errors import ExactError
+from exact.numbers.algebra.rewriting import opened, sources_in
+from exact.numbers.algebra.simplifying import tidied
 from exact.numbers.bridge import from_sympy
+from exact.numbers.deferral import Deferred, Source
 from exact.numbers.enclosures import ball_sign, enclosures
-from exact.numbers.formula import Deferred, Number, Source, inside_out, symbols_in
-from exact.numbers.rewriting import opened, sources_in
-from exact.numbers.simplifying import tidied
+from exact.numbers.formula import Number, inside_out, symbols_in
 from exact.numbers.substitution import substituted
 from exact.shown import display
 

@@ -12,21 +12,15 @@ from flint import fmpq
 
 from exact.budget import depth_guarded, require
 from exact.errors import ExactError, UndefinedError
-from exact.numbers.bridge import (
-    is_long,
-    rational,
-    result,
-    to_number,
-    to_sympy,
-    written_out,
-)
-from exact.numbers.carriers import NamedNumber, carrying, exception
+from exact.numbers.algebra.rewriting import derivative, opened, sources_in
+from exact.numbers.algebra.simplifying import tidied
+from exact.numbers.bridge import result, to_number, to_sympy
 from exact.numbers.enclosures import ROUGH, ball_sign, enclosures
+from exact.numbers.expressions import Hook, is_long, rational, written_out
 from exact.numbers.formula import Formula, Number, inside_out, raised, symbols_in
 from exact.numbers.powers import power
-from exact.numbers.rewriting import derivative, opened, sources_in
+from exact.numbers.results.carriers import NamedNumber, carrying, exception
 from exact.numbers.signs import TINIEST, accurate, decimals, glimpse, sign
-from exact.numbers.simplifying import tidied
 from exact.numbers.substitution import substitute
 from exact.shown import display
 
@@ -39,7 +33,7 @@ def bounded_text(value: Decimal) -> str:
     return f"{value:g}"
 
 
-def wrapped(value: Number) -> sp.Expr:
+def _wrapped(value: Number) -> sp.Expr:
     if isinstance(value, fmpq) or value.constant:
         return LazyNumber(value)
     whole = LongFormula(value)
@@ -47,6 +41,9 @@ def wrapped(value: Number) -> sp.Expr:
     if generic is None or is_long(generic) or exception(value):
         return whole
     return carrying(written_out([generic])[0], whole)
+
+
+Hook.wrapped = _wrapped
 
 
 class _Node:

@@ -8,7 +8,8 @@ from flint import fmpq
 
 from exact.budget import limits
 from exact.errors import LimitError
-from exact.numbers.exponents import with_positive_exponents
+from exact.numbers.algebra.exponents import with_positive_exponents
+from exact.numbers.algebra.normal_form import Ring
 from exact.numbers.formula import (
     ONE,
     Formula,
@@ -22,7 +23,6 @@ from exact.numbers.formula import (
     split_content,
     total,
 )
-from exact.numbers.normal_form import Ring
 
 _FACTORED_SIZE = 300
 _READ_SIZE = 3_000  # a longer formula is not printed as it stands

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copyreg
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
@@ -9,21 +10,19 @@ import sympy as sp
 
 from exact.budget import require
 from exact.errors import UndefinedError
+from exact.numbers.deferral import Assumed, Deferred, Source, deferred
 from exact.numbers.formula import (
     ONE,
     ZERO,
-    Assumed,
     Atom,
-    Deferred,
     Formula,
     Log,
     Number,
     Power,
     Product,
-    Source,
     Sum,
     atom,
-    deferred,
+    folded,
     inside_out,
     product,
     raised,
@@ -78,20 +77,15 @@ def rewritten(
     log_rule: LogRule = log,
 ) -> list[Number]:
     """The values with each atom replaced. What they share is worked out once."""
-    done: dict[Formula, Number] = {}
 
-    def new(value: Number) -> Number:
-        return done[value] if isinstance(value, Formula) else value
-
-    for formula in inside_out(*values):
+    def step(formula: Formula, new: Callable[[Number], Number]) -> Number:
         if isinstance(formula, Atom):
-            done[formula] = replace(formula)
-        elif all(done[part] is part for part in formula.parts):
-            done[formula] = formula
-        else:
-            instruction = _instruction(formula, lambda part: part)
-            done[formula] = _execute(instruction, new, power_rule, log_rule)
-    return [new(value) for value in values]
+            return replace(formula)
+        if all(new(part) is part for part in formula.parts):
+            return formula
+        return _execute(_instruction(formula, lambda part: part), new, power_rule, log_rule)
+
+    return folded(values, lambda rational: rational, step)
 
 
 def sources_in(*values: Number) -> list[Source]:
@@ -140,55 +134,52 @@ def continued(formula: Formula, limit_of: Callable[[Number], Number]) -> Number:
 
 
 def derivative(value: Number, symbol: sp.Symbol) -> Number:
-    slopes: dict[Formula, Number] = {}
-
-    def slope(part: Number) -> Number:
-        return slopes[part] if isinstance(part, Formula) else ZERO
-
-    (value,) = opened([value]).values
-    work = sum(len(part.parts) ** 2 for part in inside_out(value) if isinstance(part, Product))
-    require(
-        "steps", work // 4, "this derivative", "give some symbols a value; to solve, use thresholds"
-    )
-    for formula in inside_out(value):
-        result: Number = ZERO
+    def step(formula: Formula, slope: Callable[[Number], Number]) -> Number:
         match formula:
             case Atom() if formula.expr == symbol:
-                result = ONE
+                return ONE
             case Atom() if symbol in formula.expr.free_symbols:
-                raise UndefinedError(
-                    f"cannot differentiate {formula.expr.func}", "take each of its cases apart"
-                )
+                message = f"cannot differentiate {formula.expr.func}"
+                raise UndefinedError(message, "take each of its cases apart")
             case Sum():
-                result = total(slope(term) * by for term, by in formula.terms.items())
+                return total(slope(term) * by for term, by in formula.terms.items())
             case Product():
-                result = total(
+                return total(
                     formula / factor * slope(factor) * count
                     for factor, count in formula.factors.items()
                     if slope(factor) != 0
                 )
             case Power():
                 base, exponent = formula.base, formula.exponent
-                result = formula * slope(exponent) * log(base)
-                result += formula * exponent * slope(base) / base
+                through_base = formula * exponent * slope(base) / base
+                return formula * slope(exponent) * log(base) + through_base
             case Log():
-                result = slope(formula.argument) / formula.argument
-        slopes[formula] = result
-    return slope(value)
+                return slope(formula.argument) / formula.argument
+        return ZERO
+
+    (value,) = opened([value]).values
+    work = sum(len(part.parts) ** 2 for part in inside_out(value) if isinstance(part, Product))
+    instead = "give some symbols a value; to solve, use thresholds"
+    require("steps", work // 4, "this derivative", instead)
+    return folded([value], lambda rational: ZERO, step)[0]
 
 
-def to_program(formula: Formula) -> list[Instruction]:
-    """A flat list for pickling, in which a part is named by its position."""
+def _pickled(formula: Formula) -> tuple[Any, ...]:
+    """A flat list of instructions, in which a part is named by its position."""
     order = {part: position for position, part in enumerate(inside_out(formula))}
 
     def name(part: Number) -> object:
         return order[part] if isinstance(part, Formula) else part
 
-    return [_instruction(part, name) for part in order]
+    return _unpickled, ([_instruction(part, name) for part in order],)
 
 
-def from_program(program: list[Instruction]) -> Number:
+def _unpickled(program: list[Instruction]) -> Number:
     made: list[Number] = []
     for instruction in program:
         made.append(_execute(instruction, lambda at: made[at] if isinstance(at, int) else at))
     return made[-1]
+
+
+for kind in (Atom, Deferred, Sum, Product, Power, Log):
+    copyreg.pickle(kind, _pickled)

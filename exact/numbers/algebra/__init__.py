@@ -1,0 +1,1 @@
+"""Other forms of one formula: rewritten, as a quotient of polynomials, and tidied."""
