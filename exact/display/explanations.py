@@ -87,7 +87,10 @@ def _event_rows(work: Work, event: Event, depth: int = 0) -> Iterator[list[Any]]
         text = (
             f"{'not ' * (event < 0)}{quoted(heading(table.key), 80)[1:-1]}{lines_of(*table.rows)}"
         )
-        text += ", given what it entails" * (table.key in work.grounder.network.entailed)
+        if table.key in work.grounder.network.constraints.breaches:
+            text += ", where the rules leave it open"
+        elif table.key in work.grounder.network.entailed:
+            text += ", given what it entails"
         if table.parents:
             text += (
                 ", which depends on "

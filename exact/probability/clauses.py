@@ -13,7 +13,9 @@ from exact.budget import Meter
 from exact.errors import ModelError, quoted
 from exact.probability.events.circuit import FALSE, TRUE, Circuit, Event
 from exact.probability.judgements import Claim, Compound, Key
+from exact.probability.models.constraints import ANY_SITUATION
 from exact.probability.models.network import Head, Network, head_of
+from exact.probability.rules.bounds import Bounds, Formulas
 from exact.probability.witnesses.candidates import (
     NOTHING,
     Candidates,
@@ -59,7 +61,8 @@ class Grounder:
         self.candidates = Candidates(network, self.judged, self._meter)
         self._witnessed: dict[Head, Event] = {}
         self._closed_events: dict[int, tuple[Term, Event]] = {}
-        self._entailing: dict[Key, Event | None] = {}
+        self._bounds: dict[Key, Bounds | None] = {}
+        self._formulas = Formulas(network.constraints, self.circuit, self.listed)
         self._plans: dict[int, tuple[Term, Plan]] = {}
         self._members: dict[int, tuple[Term, dict[Term, tuple[Record, Event]]]] = {}
 
@@ -75,21 +78,29 @@ class Grounder:
 
     def listed(self, key: Key) -> Event:
         """The event of a judgement of a basic type or ptype. One that is not listed fails."""
-        slot = self.network.witnesses.get(head_of(key[1]), {}).get(key[0])
-        if slot is None:
-            return FALSE
+        slots = self.network.witnesses.get(head_of(key[1]), {})
+        if (slot := slots.get(key[0])) is None:
+            if not (self.network.entailed and ANY_SITUATION in slots and type(key[1]) is PType):
+                return FALSE
+            key, slot = (ANY_SITUATION, key[1]), slots[ANY_SITUATION]
         event = self.circuit.leaf(*slot)
-        return self._entailment(key, event) if self.network.entailed and event != FALSE else event
+        is_bound = self.network.entailed and key in self.network.entailed
+        return self._within_bounds(key, event) if is_bound else event
 
-    def _entailment(self, key: Key, coin: Event) -> Event:
-        if key not in self.network.entailed:
-            return coin
-        if key not in self._entailing:
-            self._entailing[key] = None
-            self._entailing[key] = self.has_witness(self.network.entailed[key])
-        if (needed := self._entailing[key]) is None:
+    def _within_bounds(self, key: Key, coin: Event) -> Event:
+        floor, ceiling = self.bounds(key)
+        return self.circuit.any_of((floor, self.circuit.all_of((ceiling, coin))))
+
+    def bounds(self, key: Key) -> Bounds:
+        """What makes a judgement hold by the postulates, and what it entails (reading C12)."""
+        if key not in self._bounds:
+            self._bounds[key] = None
+            floor, allowed = self._formulas.bounds(key)
+            entailed = self.has_witness(self.network.entailed[key])
+            self._bounds[key] = Bounds(floor, self.circuit.all_of((allowed, entailed)))
+        if (found := self._bounds[key]) is None:
             raise ModelError(f"{quoted(key[1])} entails itself", "change the property in it")
-        return self.circuit.all_of((needed, coin))
+        return found
 
     def judged(self, subject: Term, kind: Term) -> Event:
         """a : T."""

@@ -19,6 +19,7 @@ from exact.probability.inference.weighing import Weigher
 from exact.probability.models.case_trees import Entry, Path, conditions_of, grow
 from exact.probability.models.network import Adjective, Network, Table, Variable, is_nearly_one
 from exact.probability.models.statements import Group, Row, conditions_text, heading, lines_of
+from exact.probability.rules.calibration import coin
 
 
 class _Fault(NamedTuple):
@@ -87,21 +88,11 @@ class Dependence:
         )
 
     def _coin(self, row: Row) -> Row:
-        """Reading C12: green(a, P) is "P(a) has a witness" and a coin of weight p / p(P(a))."""
-        grounder, entailed = self._grounder, self._network.entailed[row.key]
-        case = [grounder.listed(key) * (1 if holds else -1) for key, holds in row.conditions]
-        if is_zero(whole := self._weigher.joint(case)):
-            return row._replace(value=ZERO)
-        ceiling = self._weigher.joint([*case, grounder.has_witness(entailed)]) / whole
-        if not self._conditions.at_most(row.value, ceiling):
-            message = (
-                f"{row} is {named(row.value)}, but it entails {entailed}, "
-                f"whose probability is only {named(ceiling)}"
-            )
-            self._errors.append(
-                ModelError(message, "lower it, or raise the noun's", value_place(row.place))
-            )
-        return row._replace(value=ZERO if is_zero(ceiling) else row.value / ceiling)
+        try:
+            return coin(row, self._grounder, self._weigher, self._conditions)
+        except ModelError as error:
+            self._errors.append(error.at(value_place(row.place)))
+            return row
 
 
 class _Leaves:

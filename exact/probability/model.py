@@ -18,14 +18,18 @@ from exact.numbers.signs import is_zero
 from exact.numbers.substitution import Assignment, substituted
 from exact.numbers.writing import require_writable
 from exact.probability import queries, slips
-from exact.probability.answering import Work, answer
+from exact.probability.answering import Work, answer, distribution_of
 from exact.probability.events.circuit import FALSE, TRUE, Event
 from exact.probability.judgements import Claim, Judgement, judgements_in
+from exact.probability.models.constraints import ANY_SITUATION
+from exact.probability.models.pgmpy_networks import statements_of_pgmpy
 from exact.probability.models.reading import ModelReader
 from exact.probability.models.revision import revise
-from exact.probability.models.statements import Contents, Row, heading
+from exact.probability.models.rules import with_value
+from exact.probability.models.statements import Contents, Group, Row, heading
 from exact.probability.models.vocabulary import SITUATION, Vocabulary
 from exact.probability.models.writing import may_be_misread, model_lines
+from exact.probability.rules.application import apply_rules
 from exact.probability.validation import DEFAULT_THRESHOLD, Assembly
 from exact.shown import Shown
 from exact.tables.distribution import Distribution, as_distribution
@@ -65,11 +69,23 @@ class Model(Shown):
         self, contents: Contents, errors: list[ExactError], label: str | None = None
     ) -> Model:
         vocabulary = Vocabulary(contents, errors)
+        rows, groups = vocabulary.rows, vocabulary.groups
+        if contents.rules:
+            raise_all(errors)
+            apply_rules(vocabulary, contents.thresholds)
         assembly = Assembly(contents, vocabulary, errors)
+        if contents.rules:  # a general line is at fault once, not for each individual
+            errors = list({(e.line, type(e)): e for e in reversed(errors)}.values())
         raise_all(errors)
         definitions: Any = {name: (term, None) for name, term in vocabulary.definitions.items()}
         checked = replace(
-            contents, definitions=definitions, rows=assembly.rows, groups=vocabulary.groups
+            contents,
+            definitions=definitions,
+            rows=rows if contents.rules else assembly.rows,
+            groups=groups,
+            rules=vocabulary.rules,
+            exceptions=vocabulary.exceptions,
+            meets=vocabulary.meets,
         )
         self.__dict__.update(
             _vocabulary=vocabulary, _assembly=assembly, _contents=checked, label=label
@@ -111,6 +127,17 @@ class Model(Shown):
             for subject in objects or anything
         }
         return Model(judgements, declarations=declarations)
+
+    @staticmethod
+    def from_pgmpy(network: object) -> Model:
+        """A discrete Bayesian network of pgmpy's: each variable an object, each state a type.
+
+        A row that sums to within 0.0001 of 1 is rescaled.
+
+        >>> from pgmpy.readwrite import BIFReader  # doctest: +SKIP
+        >>> Model.from_pgmpy(BIFReader("alarm.bif").get_model()).p("HR : HIGH")  # doctest: +SKIP
+        """
+        return Model.of(statements_of_pgmpy(network))
 
     def revised(
         self,
@@ -154,6 +181,16 @@ class Model(Shown):
     def p_any(self, judgements: Iterable[object], given: object = None) -> sp.Expr:
         """The disjunctive probability: that at least one of the judgements holds (reading C1)."""
         return result(self.weight(self.question(judgements, given), any_of=True))
+
+    @depth_guarded
+    def distribution(self, variable: object, given: object = None) -> Distribution:
+        """The marginal or posterior of an exclusive group, named by its object or by a member.
+
+        >>> coin = Model({"d : Heads": 0.4, "d : Tails": 0.6}, exclusive=["d : Heads", "d : Tails"])
+        >>> coin.distribution("d")["Tails"]
+        3/5
+        """
+        return distribution_of(self._assembly, self.question, variable, given)
 
     def holds(self, query: object) -> bool:
         """Truth in a categorical model (CDLL §3.1)."""
@@ -203,7 +240,12 @@ class Model(Shown):
     def worlds(self) -> Distribution:
         """The distribution over worlds of CDLL §1.1. Each world is a model with only 0 and 1."""
         work = self.work()
-        events = {key: work.grounder.listed(key) for key in self._assembly.network.slots}
+        keys = [key for key in self._assembly.network.slots if key[0] is not ANY_SITUATION]
+        events = {key: work.grounder.listed(key) for key in keys}
+        # A world keeps the rules, and overrides every row that they give.
+        common = replace(
+            self._contents, groups=[], exceptions={*keys} if self._contents.rules else set()
+        )
         unsure = [key for key, event in events.items() if abs(event) != TRUE]
         branches: dict[tuple[Event, ...], Number] = {(): ONE}
         for key in unsure:
@@ -226,13 +268,24 @@ class Model(Shown):
                 for key, event in events.items()
             ]
             label = ", ".join(heading(key) for key in unsure if events[key] in branch) or "none"
-            weights[Model.of(replace(self._contents, rows=rows, groups=[]), label)] = weight
+            weights[Model.of(replace(common, rows=rows), label)] = weight
         return as_distribution(weights, ("world",), self._assembly.conditions)
 
     @property
     def judgements(self) -> dict[str, sp.Expr]:
         """Each row of the model, as the constructor takes it."""
-        return {heading(row.key, row.conditions): result(row.value) for row in self._contents.rows}
+        contents = self._contents
+        rows = {
+            "except " * (row.key in contents.exceptions)
+            + heading(row.key, row.conditions): row.value
+            for row in contents.rows
+        }
+        for rule in contents.rules:
+            if rule.figure:
+                rows["except " * rule.is_exception + rule.figure.heading] = rule.figure.value
+            else:
+                rows[str(rule)] = ONE
+        return {text: result(value) for text, value in rows.items()}
 
     @property
     def conditions(self) -> tuple[sp.Basic, ...]:
@@ -241,20 +294,23 @@ class Model(Shown):
 
     @property
     def free_symbols(self) -> frozenset[sp.Symbol]:
-        values = [row.value for row in self._contents.rows]
-        return frozenset(symbols_in(*values, *self._assembly.thresholds.values()))
+        return frozenset(symbols_in(*self._contents.numbers()))
 
     def threshold(self, quantifier: str = "most") -> sp.Expr:
         return result(self._assembly.thresholds.get(quantifier, DEFAULT_THRESHOLD))
 
     def substitute(self, assignment: Assignment) -> Model:
         """The model at these values of its symbols, checked anew."""
-        contents, limits = self._contents.copy(), self._assembly.thresholds
-        values = substituted([*limits.values(), *(row.value for row in contents.rows)], assignment)
-        contents.thresholds = {name: (value, None) for name, value in zip(limits, values)}
-        contents.rows = [
-            row._replace(value=value) for row, value in zip(contents.rows, values[len(limits) :])
+        contents = self._contents.copy()
+        values = iter(substituted(contents.numbers(), assignment))
+        contents.thresholds = {name: (next(values), None) for name in contents.thresholds}
+        contents.rules = [
+            rule
+            if not rule.figure or (value := next(values)) == rule.figure.value
+            else with_value(rule, value)
+            for rule in contents.rules
         ]
+        contents.rows = [row._replace(value=next(values)) for row in contents.rows]
         return Model.of(contents, self.label)
 
     def lines(self) -> Iterator[str]:
@@ -266,8 +322,7 @@ class Model(Shown):
 
     def save(self, path: FilePath) -> None:
         """Write the model to a file. A failure leaves any old file whole."""
-        values = [row.value for row in self._contents.rows]
-        require_writable([*values, *self._assembly.thresholds.values()])
+        require_writable(self._contents.numbers())
         text = str(self)
         if may_be_misread(self._contents) and not self._opens_from(text):
             raise ExactError(
@@ -285,9 +340,24 @@ class Model(Shown):
     @cached_property
     def _identity(self) -> tuple[object, ...]:
         contents, declared = self._contents, self._contents.declared
+        rows: dict[object, Number] = {
+            (row.key, frozenset(row.conditions)): row.value for row in contents.rows
+        }
+        certainties: set[object] = {frozenset(group.keys) for group in contents.groups}
+        rank = 0  # of two general exceptions, the later wins
+        for rule in contents.rules:
+            rank += rule.is_exception
+            for said in rule.says:
+                if isinstance(said, Row):
+                    given = frozenset(said.conditions)
+                    rows[rule.domains, rank * rule.is_exception, said.key, given] = said.value
+                else:
+                    parts = frozenset(said.keys) if isinstance(said, Group) else said[:2]
+                    certainties.add((rule.domains, parts))
         return (
-            {(row.key, frozenset(row.conditions)): row.value for row in contents.rows},
-            {frozenset(group.keys) for group in contents.groups},
+            rows,
+            certainties,
+            contents.exceptions if contents.rules else set(),
             {
                 name: value
                 for name, value in self._assembly.thresholds.items()

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from exact.errors import ExactError, Place
 from exact.probability import slips
+from exact.probability.austinian import austinian
 from exact.probability.judgements import Claim, Compound, Judgement, Proposition
 from exact.probability.models.claims import PARSER, read_claims, says_not
 from exact.probability.models.vocabulary import Vocabulary, defined
@@ -67,6 +68,8 @@ def unpacked(
     query: object, signature: Signature, check: bool, on_not: OnNot = lambda judgement: None
 ) -> Question:
     """The judgements in text, a type, a pair (object, type), a proposition, or a list of those."""
+    if written := austinian(query, signature):
+        query = Judgement(written.sit, written.sit_type)
     if isinstance(query, str):
         return _parsed(query, signature, check, on_not)
     if isinstance(query, Compound):

@@ -29,7 +29,7 @@ from exact.probability.models.statements import (
 from exact.probability.models.vocabulary import SITUATION, Vocabulary, spelt_like
 from exact.ttr.counting import comparisons
 from exact.ttr.properties import said_of
-from exact.ttr.terms import PPTY, TYPE, Graph, Listing, Name, PType, Record
+from exact.ttr.terms import PPTY, REC, TYPE, Graph, Listing, Name, PType, Record
 
 DEFAULT_THRESHOLD = fmpq(1, 2)
 
@@ -182,6 +182,9 @@ class Assembly:
             if isinstance(kind := key[1], PType) and kind.predicate in subsective:
                 individual, property_ = kind.arguments
                 self.network.entailed[key] = said_of(property_, individual)
+        self.network.constraints = constraints = self._vocabulary.constraints
+        for key in constraints.keys():
+            self.network.entailed.setdefault(key, REC)  # which always has a witness
 
     def _fixed_threshold(self, name: str, size: int) -> Fraction:
         value = self.thresholds.get(name, DEFAULT_THRESHOLD)
@@ -206,8 +209,9 @@ class Assembly:
                 if variable not in needs:
                     needs[variable] = [network.slots[parent][0] for parent in variable.parents]
                 if key in network.entailed:
-                    event = probe.has_witness(network.entailed[key])
-                    needs[variable] += [leaf.variable for leaf in probe.circuit.leaves([event])]
+                    needs[variable] += [
+                        leaf.variable for leaf in probe.circuit.leaves(probe.bounds(key))
+                    ]
         try:
             order = list(TopologicalSorter(needs).static_order())
         except CycleError as error:

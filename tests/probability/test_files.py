@@ -90,7 +90,7 @@ def test_python_numbers(value):
         ("p(a : A) = __import__('os')", 1, "unexpected"),
         ("p(a : A) = 9**9**9", 1, "power_digits"),
         ("p(a : A = 1", 1, "pair up"),
-        ("p(a : A and B) = 1", 1, "basic types and ptypes"),
+        ("p(a : A and B) = .5", 1, "basic types and ptypes"),
         ("p(A) = 1", 1, "not a judgement"),
         ("kim : Ind\ns : boy(kmi)", 2, "'kim'"),
         ("kim : Ind\ns : boy(kim)\nt : boy(kim, kim)", 3, "takes 1 argument"),

@@ -6,7 +6,7 @@ judgement's type runs on until the next judgement begins.
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from lark import Tree
@@ -19,7 +19,10 @@ from exact.ttr.signature import Signature
 from exact.ttr.terms import TYPE
 
 PARSER = Parser(
-    "notation.lark", "declaration.lark", "model.lark", start=["line", "query", "term", "outline"]
+    "notation.lark",
+    "declaration.lark",
+    "model.lark",
+    start=["line", "query", "term", "outline", "variables", "general_query"],
 )
 Items = list[Any]  # the tokens and brackets of one level of an outline
 
@@ -53,6 +56,7 @@ def read_claims(
     check: bool,
     hint: str,
     on_not: Callable[[Judgement], None] = lambda judgement: None,
+    variables: Sequence[str] = (),
 ) -> list[list[Claim]]:
     """What is asked and what is given. `on_not` sees each judgement whose type `says_not`."""
     worded: list[Judgement] = []
@@ -60,7 +64,7 @@ def read_claims(
     def plain(start: int, stop: int | None) -> list[list[Claim]]:
         inner = place.moved(start)
         tree = PARSER.parse(inner, "query", hint, end if stop is None else place.offset + stop)
-        sides = [claims(side, Reader(inner, signature), check) for side in tree.children]
+        sides = [claims(side, Reader(inner, signature, variables), check) for side in tree.children]
         for side, read in zip(tree.children, sides):
             for node, judgement in zip(side.children if side else (), read):
                 if node.children[1] is not None and says_not(node.children[1]):

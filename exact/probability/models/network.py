@@ -11,6 +11,7 @@ from flint import fmpq
 
 from exact.numbers.formula import Number
 from exact.probability.judgements import Key
+from exact.probability.models.constraints import Constraints
 from exact.probability.models.statements import Conditions, Row
 from exact.ttr.terms import Name, PType, Term
 
@@ -112,6 +113,7 @@ class Network:
     slots: dict[Key, tuple[Variable, int]] = field(default_factory=dict)
     witnesses: dict[Head, dict[Term, tuple[Variable, int]]] = field(default_factory=dict)
     entailed: dict[Key, Term] = field(default_factory=dict)  # reading C12: green(a, P) needs P(a)
+    constraints: Constraints = field(default_factory=Constraints)  # their keys are in `entailed`
     objects: dict[Term, None] = field(default_factory=dict)
     types: set[str] = field(default_factory=set)
     dependent: list[Variable] = field(default_factory=list)  # with their causes, which come first

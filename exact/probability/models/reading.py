@@ -2,36 +2,40 @@
 
 from __future__ import annotations
 
-import functools
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from typing import Any
 
 import sympy as sp
 
 from exact.errors import ExactError, ModelError, ParseError, Place, near_matches, quoted
-from exact.numbers.formula import ONE, ZERO, Number
+from exact.numbers.formula import ONE, Number
 from exact.numbers.numerals import read_number
 from exact.probability.judgements import Claim, Compound, Judgement, Key
 from exact.probability.models.claims import PARSER, claim, claims, read_claims
-from exact.probability.models.statements import Contents, Group, Row
-from exact.syntax import Node
-from exact.text import statements, unquoted
+from exact.probability.models.plain_lines import PlainReader, terminals
+from exact.probability.models.rules import HINT, is_atomic, read_variables, with_value
+from exact.probability.models.statements import Contents, Figure, Group, Postulate, Row, Rule
+from exact.syntax import Node, start_of
+from exact.text import cleaned, statements, unquoted
 from exact.ttr.notation import declarations
 from exact.ttr.notation.printing import name_text
 from exact.ttr.notation.reading import Reader
-from exact.ttr.terms import IND, TYPE, Name, PType, Term
+from exact.ttr.terms import TYPE, Arrow, Join, Meet, Name, PType, RecordType
 
 LINE_HINT = "a line looks like kim : Ind, or s0 : boy(kim), or p(s1 : smile(kim)) = 0.7"
 
-# Most lines of a large model have these two shapes, and Lark takes ten times as long over them.
-_NAME = r"[A-Za-z]\w*"
-_NAMES = rf"{_NAME}(?: *, *{_NAME})*"
-_SIMPLE = rf"(?P<objects>{_NAMES}) *: *(?P<head>{_NAME})(?:\( *(?P<arguments>{_NAMES}) *\))?"
-_CERTAIN = re.compile(rf" *{_SIMPLE}", re.ASCII)
-_GRADED = re.compile(rf" *[pP]\( *{_SIMPLE} *\) *= *(?P<value>\S.*)", re.ASCII)
-_ROW = re.compile(r" *[pP]r? *\((.*)\) *= *(\S.*)", re.DOTALL)
-_SPECIAL = re.compile(r"(?:(?i:not|and|or|ind)|Bot|BOT|List)\Z|Ind_|.*_\Z")
+_DECLARATION = terminals("_PREDICATE", "_QUANTIFIER", "_TYPE", "_SYMBOL", "_SITUATION")
+_P, _EXCLUSIVE, _FOR = terminals("_P"), terminals("_EXCLUSIVE"), terminals("_FOR")
+_EXCEPT = terminals("_EXCEPT")
+# The grammar of a line takes `and` to join types, so a row that joins judgements is cut up first.
+_JOINED_ROW = re.compile(
+    rf"\s*(?P<except>(?:{_EXCEPT.pattern})\s*)?(?P<variables>(?:{_FOR.pattern}).*?,\s*)?"
+    rf"(?:{_P.pattern})(?P<claims>.*)\)\s*=\s*(?P<value>\S.*)",
+    re.DOTALL,
+)
+_CLAIMS = (Arrow, Join, Meet, RecordType, PType)
 # Of all that sympy can assume, being zero settles all but two.
 _ASSUMPTIONS = {*sp.Symbol("x", zero=True).assumptions0, "polar", "antihermitian"}
 
@@ -96,125 +100,197 @@ class ModelReader:
         self.errors: list[ExactError] = []
         self._symbols: dict[str, sp.Symbol] = {}
         self._numbers: dict[str, Number] = {}
-        self._name = functools.cache(self._plain_name)
+        self._plain = PlainReader(contents.declared)
 
     def read(self, text: str, file: str = "") -> None:
-        parsed: list[tuple[Place, Any]] = []
+        """Declarations come first, wherever they stand, as other lines depend on them."""
+        first: list[Place] = []
+        later: list[Place] = []
         for place in statements(text, file, continued="[,"):
+            (first if _DECLARATION.match(place.text.lstrip()) else later).append(place)
+        for count, place in enumerate([*first, *later]):
             try:
-                node = _GRADED.fullmatch(place.text) or _CERTAIN.fullmatch(place.text)
-                node = node or _parsed(place)
-                if not self._declaration(node, place):
-                    parsed.append((place, node))
-            except ExactError as error:
-                self.errors.append(error.at(place))
-        for place, node in parsed:
-            try:
-                if isinstance(node, re.Match) and node.re is _ROW:
-                    self._joined_row(node, place)
-                elif not (isinstance(node, re.Match) and self._simple(node, place)):
-                    if isinstance(node, re.Match):
-                        node = PARSER.parse(place, "line", LINE_HINT)
-                    reader = Reader(place, self.contents.declared)
-                    getattr(self, f"_{node.data}")(reader, *node.children)
+                if count < len(first) or not self._read_plain(place):
+                    self._read_line(place)
             except ExactError as error:
                 self.errors.append(error.at(place))
 
-    def _declaration(self, node: Any, place: Place) -> bool:
-        """Take in what other lines depend on, wherever it stands."""
-        kind = getattr(node, "data", None)
-        if kind in declarations.KINDS:
-            declarations.declare(node, place, self.contents.declared)
-        elif kind == "symbol":
-            symbol = read_symbol(*node.children)
-            self._symbols[symbol.name] = symbol
-        elif kind == "situations":
-            for name in map(unquoted, node.children):
-                self.contents.reserve(name)
-                self.contents.situations[name] = place
-        return kind in declarations.KINDS or kind in ("symbol", "situations")
-
-    def _plain_name(self, text: str) -> Term | None:
-        declared = self.contents.declared
-        if text != "Ind" and (_SPECIAL.match(text) or text in declared.abbreviations):
+    def row(self, heading: object, value: Number, place: Place | None = None) -> Row | None:
+        """The row for `a : A | b : B` made of plain names, or None for anything else."""
+        if not isinstance(heading, str):
             return None
-        return None if text in declared.quantifiers else IND if text == "Ind" else Name(text)
+        head, bar, given = heading.partition("|")
+        key, conditions = (
+            self._plain.key(head.strip()),
+            self._plain.conditions(given) if bar else (),
+        )
+        return None if key is None or conditions is None else Row(key, conditions, value, place)
 
-    def _names(self, text: str) -> list[Any]:
-        return [self._name(name.strip()) for name in text.split(",")]
+    def general_row(self, heading: object, value: Number) -> Rule | None:
+        """The rule for a heading that starts with `for` or `except`, with or without `p(...)`."""
+        text = cleaned(heading).strip() if isinstance(heading, str) else ""
+        if value == 1 and (rule := self._certain_rule(text)):
+            return rule
+        if not (_FOR.match(text) or _EXCEPT.match(text)):
+            return None
+        if not _JOINED_ROW.fullmatch(f"{text} = 0"):
+            start = len(text) - len(_one_line(text))
+            if _FOR.match(text, start):
+                (query,) = PARSER.parse(Place(text, start), "general_query", HINT).children
+                start += start_of(query.children[0].children[-1])
+            text = f"{text[:start]}p({text[start:]})"
+        return with_value(_unplaced(self._rule(Place(f"{text} = 0"))), value)
 
-    def _simple_keys(self, match: re.Match[str]) -> list[Key]:
-        """The judgements of a simple line; none if some name in it needs the full grammar."""
-        objects, kind = self._names(match["objects"]), self._name(match["head"])
-        arguments = self._names(match["arguments"]) if match["arguments"] else []
-        if not (kind and all(objects) and all(arguments)) or (arguments and match["head"] == "Ind"):
-            return []
-        if arguments:
-            kind = PType(match["head"], tuple(arguments))
-        return [(subject, kind) for subject in objects]
+    def _certain_rule(self, text: str) -> Rule | None:
+        with suppress(ParseError):
+            typings, node, _ = _parsed(Place(text))
+            kind = getattr(node, "data", None)
+            if kind == "postulate" or (typings and kind in ("certain", "exclusive")):
+                return _unplaced(self._rule(Place(text)))
+        return None
 
-    def _simple(self, match: re.Match[str], place: Place) -> bool:
-        keys, graded = self._simple_keys(match), match.re is _GRADED
-        if not keys or (graded and len(keys) > 1):
+    def _read_plain(self, place: Place) -> bool:
+        text = place.text.lstrip()
+        if opening := _P.match(text):
+            heading, _, value = text.partition("=")
+            heading, value = heading.rstrip(), value.lstrip()
+            known = self._numbers.get(value)
+            row = self.row(heading[opening.end() : -1], ONE if known is None else known, place)
+            if not (row and value and heading[-1] == ")"):
+                return False
+            if known is None:
+                row = row._replace(value=self._number(place, len(place.text) - len(value)))
+            self.contents.rows.append(row)
+        elif opening := _EXCLUSIVE.match(text):
+            if not (members := self._plain.conditions(text[opening.end() :])):
+                return False
+            listed: list[Claim] = [Judgement(*key, holds) for key, holds in members]
+            self.contents.groups.append(group_of(listed, place))
+        elif keys := self._plain.keys(text):
+            self.contents.rows += [Row(key, (), ONE, place) for key in keys]
+        else:
             return False
-        value = self._number(place, match.start("value")) if graded else ONE
-        self.contents.rows += [Row(key, (), value, place) for key in keys]
         return True
 
-    def row(self, judgement: object, value: Number) -> Row | None:
-        """The row for one simple judgement given as text, or None for anything else."""
-        match = _CERTAIN.fullmatch(judgement) if isinstance(judgement, str) else None
-        keys = self._simple_keys(match) if match else []
-        return Row(keys[0], (), value) if len(keys) == 1 else None
+    def _read_line(self, place: Place) -> None:
+        self.add(self._rule(place))
+
+    def add(self, rule: Rule) -> None:
+        contents = self.contents
+        if rule.is_exception and not (rule.says and all(type(s) is Row for s in rule.says)):
+            raise ModelError("only a row can be an exception", "remove the 'except'")
+        for said in rule.says:
+            if rule.domains or isinstance(said, Postulate):
+                contents.rules.append(rule)
+                break
+            if isinstance(said, Group):
+                contents.groups.append(said)
+            else:
+                contents.rows.append(said)
+                contents.exceptions.update([said.key] * rule.is_exception)
+
+    def _rule(self, place: Place) -> Rule:
+        """What a line says. One that only declares something is taken in, and says nothing."""
+        typings, node, is_exception = _parsed(place)
+        names, domains = read_variables(typings, place, self.contents.declared)
+        reader, figure = Reader(place, self.contents.declared, names), None
+        says: Sequence[Row | Group | Postulate] = []
+        if isinstance(node, re.Match) or node.data == "probability":
+            heads, given, offset = _sides(node, reader, names)
+            value = self._number(place, offset)
+            says = [row_of(heads, given, value, place)]
+            figure = Figure(_one_line(place.text[:offset].rstrip()[:-1]), value, heads[0].holds)
+        elif node.data in ("certain", "exclusive", "postulate"):
+            says = getattr(self, f"_{node.data}")(reader, *node.children)
+        else:
+            for token in node.scan_values(lambda token: token in names):
+                message = f"a declaration cannot depend on the variable {quoted(token)}"
+                raise ModelError(message, "remove the 'for', or write a definition with ↔")
+            self._declare(node, place)
+        return Rule(_one_line(place.text), domains, tuple(says), place, is_exception, figure)
+
+    def _declare(self, node: Any, place: Place) -> None:
+        contents, parts = self.contents, node.children
+        match node.data:
+            case "symbol":
+                symbol = read_symbol(*parts)
+                self._symbols[symbol.name] = symbol
+            case "situations":
+                for name in map(unquoted, parts):
+                    contents.reserve(name)
+                    contents.situations[name] = place
+            case "definition":
+                value = Reader(place, contents.declared).read(parts[1], "object")
+                _enter(contents.definitions, parts[0], value, place)
+            case "threshold":
+                name, known = parts[0], contents.declared.quantifiers
+                name = name if name in known or name.lower() not in known else name.lower()
+                _enter(contents.thresholds, name, self._number(place, parts[1].start_pos), place)
+            case "subsective":
+                contents.subsective.update(dict.fromkeys(map(unquoted, parts), place))
+            case _:
+                declarations.declare(node, place, contents.declared)
 
     def _number(self, place: Place, offset: int) -> Number:
         if (text := place.text[offset:]) not in self._numbers:
             self._numbers[text] = read_number(place.moved(offset), self._symbols)
         return self._numbers[text]
 
-    def _probability(self, reader: Reader, query: Node, value: Any) -> None:
-        heads, given = (claims(side, reader) for side in query.children)
-        number = self._number(reader.place, value.start_pos)
-        self.contents.rows.append(row_of(heads, given, number, reader.place))
-
-    def _joined_row(self, match: re.Match[str], place: Place) -> None:
-        inside, declared = place.moved(match.start(1)), self.contents.declared
-        heads, given = read_claims(inside, match.end(1), declared, False, LINE_HINT)
-        self.contents.rows.append(row_of(heads, given, self._number(place, match.start(2)), place))
-
-    def _certain(self, reader: Reader, *parts: Node) -> None:
+    def _certain(self, reader: Reader, *parts: Node) -> list[Row]:
+        rows = []
         for subject in parts[:-1]:
             judgement = claim(Node("claim", [subject, parts[-1]]), reader)
             if judgement.type == TYPE and isinstance(judgement.object, Name):
                 self.contents.declared.names[judgement.object.text] = [TYPE]
             else:
-                value = ONE if judgement.holds else ZERO
-                self.contents.rows.append(Row(key_of(judgement), (), value, reader.place))
+                rows.append(row_of([judgement], [], ONE, reader.place))
+        return rows
 
-    def _definition(self, reader: Reader, name: str, value: Node) -> None:
-        _enter(self.contents.definitions, name, reader.read(value, "object"), reader.place)
+    def _exclusive(self, reader: Reader, members: Node) -> list[Group]:
+        return [group_of(claims(members, reader), reader.place)]
 
-    def _exclusive(self, reader: Reader, members: Node) -> None:
-        self.contents.groups.append(group_of(claims(members, reader), reader.place))
-
-    def _threshold(self, reader: Reader, name: str, value: Any) -> None:
-        quantifiers = self.contents.declared.quantifiers
-        name = name if name in quantifiers or name.lower() not in quantifiers else name.lower()
-        number = self._number(reader.place, value.start_pos)
-        _enter(self.contents.thresholds, name, number, reader.place)
-
-    def _subsective(self, reader: Reader, *names: str) -> None:
-        self.contents.subsective.update(dict.fromkeys(map(unquoted, names), reader.place))
+    def _postulate(self, reader: Reader, left: Node, right: Node | None) -> list[Postulate]:
+        kind = reader.read(left)
+        if right is None and (is_atomic(kind) or not isinstance(kind, _CLAIMS)):
+            raise ParseError("this line is neither a judgement nor a postulate", LINE_HINT)
+        return [Postulate(kind, None if right is None else reader.read(right), reader.place)]
 
 
-def _parsed(place: Place) -> Any:
-    """A line's tree; or its parts, if it may be a row whose conditions are joined by `and`."""
+def _unplaced(rule: Rule) -> Rule:
+    return rule._replace(says=tuple(said._replace(place=None) for said in rule.says), place=None)
+
+
+def _one_line(text: str) -> str:
+    """A rule's text, without any `except`."""
+    text = " ".join(map(str.strip, text.split("\n")))
+    return text[prefix.end() :].lstrip() if (prefix := _EXCEPT.match(text)) else text
+
+
+def _sides(row: Any, reader: Reader, variables: list[str]) -> tuple[list[Claim], list[Claim], int]:
+    """What a row is about, what it is conditioned on, and where its value starts."""
+    if isinstance(row, re.Match):
+        inside, end = reader.place.moved(row.start("claims")), row.end("claims")
+        sides = read_claims(inside, end, reader.signature, False, LINE_HINT, variables=variables)
+        return sides[0], sides[1], row.start("value")
+    query, value = row.children
+    return claims(query.children[0], reader), claims(query.children[1], reader), value.start_pos
+
+
+def _parsed(place: Place) -> tuple[list[Node], Any, bool]:
+    """A line's variables, its statement, and whether it is an exception."""
     try:
-        return PARSER.parse(place, "line", LINE_HINT)
+        node = PARSER.parse(place, "line", HINT if _FOR.match(place.text.lstrip()) else LINE_HINT)
     except ParseError:
-        if match := _ROW.fullmatch(place.text):
-            return match
-        raise
+        if not (match := _JOINED_ROW.fullmatch(place.text)):
+            raise
+        start, end = match.span("variables")
+        padded = Place(" " * start + place.text[start:], 0, place.first_line, place.file)
+        typings = PARSER.parse(padded, "variables", HINT, end).children if end > 0 else []
+        return typings, match, bool(match["except"])
+    if is_exception := node.data == "exception":
+        (node,) = node.children
+    *typings, node = node.children if node.data == "general" else [node]
+    return typings, node, is_exception
 
 
 def _enter(table: dict[str, Any], token: str, value: object, place: Place) -> None:

@@ -34,6 +34,36 @@ class Group(NamedTuple):
     place: Place | None = None
 
 
+class Postulate(NamedTuple):
+    """That a type has a witness; or that it has one just when another has."""
+
+    type: Term
+    just_when: Term | None = None
+    place: Place | None = None
+
+
+class Figure(NamedTuple):
+    """The probability in a general row as it is written, which may be that of a denial."""
+
+    heading: str
+    value: Number
+    holds: bool
+
+
+class Rule(NamedTuple):
+    """A line that is kept as written. What it says holds for all values of its variables."""
+
+    text: str
+    domains: tuple[Term, ...]  # the types of the variables, outermost first
+    says: tuple[Row | Group | Postulate, ...]
+    place: Place | None = None
+    is_exception: bool = False
+    figure: Figure | None = None
+
+    def __str__(self) -> str:
+        return "except " * self.is_exception + self.text
+
+
 @dataclass
 class Contents:
     declared: Signature = field(default_factory=bare_signature)
@@ -43,6 +73,9 @@ class Contents:
     thresholds: dict[str, tuple[Number, Place | None]] = field(default_factory=dict)
     subsective: dict[str, Place | None] = field(default_factory=dict)
     situations: dict[str, Place | None] = field(default_factory=dict)
+    rules: list[Rule] = field(default_factory=list)
+    exceptions: set[Key] = field(default_factory=set)  # their rows override the general ones
+    meets: list[Key] = field(default_factory=list)  # certain, and split among the rows
 
     def reserve(self, name: str) -> None:
         """Keep a name for an object. One such as Rec then stops being short for a type."""
@@ -56,6 +89,12 @@ class Contents:
                 self.declared.abbreviations.pop("Sit", None)
             self.situations.setdefault(name, None)
 
+    def numbers(self) -> list[Number]:
+        """Every number that is written in the model."""
+        thresholds = (value for value, _ in self.thresholds.values())
+        general = (rule.figure.value for rule in self.rules if rule.figure)
+        return [*thresholds, *general, *(row.value for row in self.rows)]
+
     def copy(self) -> Contents:
         return Contents(
             self.declared.copy(),
@@ -65,7 +104,16 @@ class Contents:
             dict(self.thresholds),
             dict(self.subsective),
             dict(self.situations),
+            list(self.rules),
+            set(self.exceptions),
+            list(self.meets),
         )
+
+
+def overlap(first: Row, second: Row) -> bool:
+    """Whether the conditions of two rows can be met together."""
+    both = {*first.conditions, *second.conditions}
+    return len(dict(both)) == len(both)
 
 
 def conditions_text(conditions: Conditions) -> str:
@@ -76,7 +124,7 @@ def heading(key: Key, conditions: Conditions = ()) -> str:
     return f"{Judgement(*key)}" + (f" | {conditions_text(conditions)}" if conditions else "")
 
 
-def lines_of(*items: Row | Group) -> str:
+def lines_of(*items: Row | Group | Rule) -> str:
     """` (lines 3, 4)`, or nothing for what did not come from a file."""
     numbers = sorted({item.place.line for item in items if item.place})
     listed = ", ".join(map(str, numbers[:20])) + ", ..." * (len(numbers) > 20)

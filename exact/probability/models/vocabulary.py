@@ -3,13 +3,25 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from contextlib import suppress
 from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
 
 from exact.errors import ExactError, ModelError, Place, TypingError, UnknownNameError, quoted
 from exact.probability.judgements import Key
-from exact.probability.models.statements import Contents, Group, Row
+from exact.probability.models.constraints import Constraints
+from exact.probability.models.rules import (
+    SOMEONE,
+    Change,
+    changed_rule,
+    require_atomic,
+    sides_of,
+    situations_in,
+    with_atomic_keys,
+    words_in,
+)
+from exact.probability.models.statements import Conditions, Contents, Group, Row
 from exact.spelling import folded
 from exact.ttr.checking import Checker
 from exact.ttr.notation.declarations import PAPER
@@ -21,11 +33,11 @@ from exact.ttr.terms import (
     BUILT_IN,
     IND,
     PPTY,
-    RECTYPE,
     TYPE,
     Apply,
     Lambda,
     Literal,
+    Meet,
     Name,
     Path,
     PType,
@@ -82,7 +94,7 @@ def _is_flat(key: Key) -> bool:
 
 
 class Vocabulary:
-    """`rows` and `groups` are those of the contents, in normal form and well typed."""
+    """`rows`, `groups` and `rules` are those of the contents, in normal form and well typed."""
 
     def __init__(self, contents: Contents, errors: list[ExactError]) -> None:
         self._errors = errors
@@ -90,10 +102,17 @@ class Vocabulary:
         self.signature = contents.declared.copy()
         self.definitions = self._definitions(contents)
         self.rows, self.groups = contents.rows, contents.groups
-        self._each_key(self._atomic)
+        self.rules, self.meets = contents.rules, list(contents.meets)
+        self._each_key(self._defined)
+        self._each_rule(lambda term, expected, domains: defined(term, self.definitions))
+        self._split_meets()
         self._gather(contents.situations)
         self.signature.closed = True
         self._each_key(self._checked)
+        self._each_rule(self._normal)
+        self.meets = list(dict.fromkeys(self._well_typed(self.meets)))
+        self.exceptions = set(self._well_typed(contents.exceptions))
+        self.constraints = Constraints()
         for name, (_, place) in contents.definitions.items():
             try:
                 self.definitions[name] = self._normal(self.definitions.get(name, BOTTOM))
@@ -132,51 +151,82 @@ class Vocabulary:
         return {name: done[name] for name in given if name in done}
 
     def _each_key(self, change: Callable[[Key], Key]) -> None:
+        """Rows that share a key or their conditions still do so afterwards."""
+        keys: dict[int, Key] = {}
+        cases: dict[int, Conditions] = {id(()): ()}
+
+        def changed(key: Key) -> Key:
+            return keys.get(id(key)) or keys.setdefault(id(key), change(key))
+
         rows, groups = [], []
         items: list[Row | Group] = [*self.rows, *self.groups]
         for item in items:
             try:
                 if isinstance(item, Group):
-                    groups.append(Group(tuple(map(change, item.keys)), item.place))
-                elif (key := change(item.key)) is item.key and not item.conditions:
-                    rows.append(item)
-                else:
-                    conditions = tuple(
-                        [(change(parent), holds) for parent, holds in item.conditions]
-                    )
-                    rows.append(Row(key, conditions, item.value, item.place))
+                    groups.append(Group(tuple(map(changed, item.keys)), item.place))
+                    continue
+                old, given, value, place = item
+                key = keys.get(id(old)) or changed(old)
+                if (case := cases.get(id(given))) is None:
+                    is_same = all(changed(parent) is parent for parent, _ in given)
+                    case = given if is_same else tuple([(changed(k), holds) for k, holds in given])
+                    cases[id(given)] = case
+                rows.append(item if key is old and case is given else Row(key, case, value, place))
             except ExactError as error:
                 self._errors.append(_located(error, item.place))
         self.rows, self.groups = rows, groups
 
-    def _atomic(self, key: Key) -> Key:
+    def _each_rule(self, change: Change) -> None:
+        rules = []
+        for rule in self.rules:
+            try:
+                rules.append(changed_rule(rule, change))
+            except ExactError as error:
+                self._errors.append(_located(error, rule.place))
+        self.rules = rules
+
+    def _defined(self, key: Key) -> Key:
         if self.definitions or not _is_flat(key):
-            key = defined(key[0], self.definitions), defined(key[1], self.definitions)
-        kind = key[1]
-        if isinstance(kind, PType) and kind.condition is None:
-            return key
-        if isinstance(kind, Name) and kind not in (TYPE, RECTYPE, BOTTOM):
-            return key
-        raise ModelError(
-            f"a model cannot set the probability of {quoted(kind)}",
-            "give judgements of basic types and ptypes, and deny one as in not a : A",
-        )
+            return defined(key[0], self.definitions), defined(key[1], self.definitions)
+        return key
+
+    def _well_typed(self, keys: Iterable[Key]) -> Iterator[Key]:
+        for key in keys:
+            with suppress(ExactError):  # the fault is reported at the key's row
+                yield self._checked(self._defined(key))
+
+    def _split_meets(self) -> None:
+        """A certain `a : A ∧ B` is a row for each side. Any other type must be atomic already."""
+        meets = [row.key for row in self.rows if type(row.key[1]) is Meet]
+        if meets:
+            self.meets += meets
+            self.rows = [side for row in self.rows for side in sides_of(row)]
+        self._each_key(require_atomic)
+        rules, self.rules = self.rules, []
+        for rule in rules:
+            try:
+                self.rules.append(with_atomic_keys(rule))
+            except ExactError as error:
+                self._errors.append(_located(error, rule.place))
 
     def _gather(self, situations: dict[str, Place | None]) -> None:
         names, arities = self.signature.names, self.signature.arities
-        first_use: dict[str, Row] = {}
+        first_use: dict[str, Place | None] = {}
         columns: dict[str, list[set[Term]]] = {}
         listed: dict[str, list[Term]] = {}
+        firsts: dict[int, Row] = {}
         for row in self.rows:
-            subject, kind = row.key
+            firsts.setdefault(id(row.key), row)
+        uses = [(row.key, row.place) for row in firsts.values()]
+        for (subject, kind), place in [*uses, *words_in(self.rules)]:
             if isinstance(subject, Name):
                 listed.setdefault(subject.text, []).append(kind)
             if isinstance(kind, Name):
-                first_use.setdefault(kind.text, row)
+                first_use.setdefault(kind.text, place)
                 if kind.text != "Ind":
                     names.setdefault(kind.text, [TYPE])
             elif isinstance(kind, PType) and kind.predicate not in arities:
-                first_use.setdefault(kind.predicate, row)
+                first_use.setdefault(kind.predicate, place)
                 seen = columns.get(kind.predicate)
                 if seen is None:
                     seen = columns[kind.predicate] = [set() for _ in kind.arguments]
@@ -189,14 +239,16 @@ class Vocabulary:
             if TYPE in names.setdefault(name, [SITUATION]):
                 message = f"{quoted(name)} is a type here, so it cannot be a situation"
                 self._errors.append(_located(ModelError(message, "rename one of the two"), place))
-        self._infer_arities(columns)
+        for name in situations_in(self.rules):
+            names.setdefault(name, [SITUATION])
+        self._infer_arities(columns, [key for key, _ in uses])
         self._refuse_case_twins(first_use)
 
-    def _infer_arities(self, columns: dict[str, list[set[Term]]]) -> None:
+    def _infer_arities(self, columns: dict[str, list[set[Term]]], keys: list[Key]) -> None:
         names, arities = self.signature.names, self.signature.arities
         paper = PAPER.arities
         self._individuals = {Name(name) for name, types in names.items() if IND in types}
-        individuals = {row.key[0] for row in self.rows if row.key[1] == IND}
+        individuals = {subject for subject, kind in keys if kind == IND} | {SOMEONE}
         for name, seen in columns.items():
             arities[name] = tuple(IND if column <= individuals else None for column in seen)
         for name, seen in columns.items():
@@ -223,19 +275,19 @@ class Vocabulary:
         arity = self.signature.arities.get(name or "") or PAPER.arities.get(name or "")
         return arity is not None and len(arity) == count + 1
 
-    def _refuse_case_twins(self, first_use: dict[str, Row]) -> None:
+    def _refuse_case_twins(self, first_use: dict[str, Place | None]) -> None:
         declared = [*self._declared.arities, *self._declared.names]
 
         def caseless(name: str) -> tuple[object, ...]:
             return name in self.signature.arities, *twin_key(name)
 
         seen = {caseless(name): name for name in declared}
-        for name, row in first_use.items():
+        for name, place in first_use.items():
             twin = seen.setdefault(caseless(name), name)
             if twin != name and name not in declared and len(name) > 1:
                 message = f"{quoted(name)} differs from {quoted(twin)} only in letter case"
                 hint = "spell them alike; or, if they are two things, declare both"
-                self._errors.append(_located(ModelError(message, hint), row.place))
+                self._errors.append(_located(ModelError(message, hint), place))
 
     def _checked(self, key: Key) -> Key:
         subject, kind = key
@@ -255,14 +307,17 @@ class Vocabulary:
             for place, value in zip(arity, kind.arguments)
         )
 
-    def _normal(self, term: Term, expected: Term | None = None) -> Term:
+    def _normal(
+        self, term: Term, expected: Term | None = None, domains: Sequence[Term] = ()
+    ) -> Term:
         signature = self.signature
         try:
-            return Checker(signature).require(spelt_out(term, signature), expected)
+            return Checker(signature, domains).require(spelt_out(term, signature), expected)
         except UnknownNameError:
             if all(map(str.isascii, [*constants(term), *signature.names, *signature.arities])):
                 raise
-            return Checker(signature).require(spelt_out(self._respelt(term), signature), expected)
+            respelt = spelt_out(self._respelt(term), signature)
+            return Checker(signature, domains).require(respelt, expected)
 
     def _respelt(self, term: Term) -> Term:
         known = {*self.signature.names, *self.signature.arities}

@@ -13,6 +13,7 @@ from exact.probability.models.statements import Contents, Row
 from exact.ttr.counting import condition_text
 from exact.ttr.notation.declarations import bare_signature
 from exact.ttr.notation.printing import name_text
+from exact.ttr.subtyping import conjuncts
 from exact.ttr.terms import BUILT_IN, Arrow, Join, Lambda, Meet, Name, PType, Term
 from exact.ttr.traversal import subterms
 
@@ -39,6 +40,8 @@ def _declarations(contents: Contents) -> Iterator[str]:
 def may_be_misread(contents: Contents) -> bool:
     """Whether the model has a name that its own file might give another meaning."""
     declared = contents.declared
+    if contents.rules and declared.abbreviations.keys() != BUILT_IN.keys():
+        return True  # a name in a rule's text may have become short for a type since
     if not BUILT_IN.keys() <= declared.abbreviations.keys():
         return True
     terms = [term for row in contents.rows for term in row.key]
@@ -50,10 +53,7 @@ def may_be_misread(contents: Contents) -> bool:
 
 
 def model_lines(contents: Contents) -> Iterator[str]:
-    values = [row.value for row in contents.rows] + [
-        value for value, _ in contents.thresholds.values()
-    ]
-    yield from symbol_lines(symbols_in(*values))
+    yield from symbol_lines(symbols_in(*contents.numbers()))
     yield from _declarations(contents)
     names = {
         term: Name(name)
@@ -69,14 +69,29 @@ def model_lines(contents: Contents) -> Iterator[str]:
         return f"{'' if holds else 'not '}{subject(key[0])} : {key[1]}"
 
     def certain_type(row: Row) -> Term | None:
-        return row.key[1] if row.value == 1 and not row.conditions else None
+        is_certain = row.value == 1 and not row.conditions and not is_exception(row)
+        return row.key[1] if is_certain else None
 
-    for kind, rows in itertools.groupby(contents.rows, certain_type):
+    def is_exception(row: Row) -> bool:
+        return bool(contents.exceptions) and row.key in contents.exceptions
+
+    certain = {row.key for row in contents.rows if certain_type(row)} if contents.meets else set()
+    in_meets: set[Key] = set()
+    for key in contents.meets:
+        if (sides := {(key[0], side) for side in conjuncts(key[1])}) <= certain:
+            in_meets |= sides
+            yield judgement(key)
+    others = (
+        row for row in contents.rows if not (in_meets and row.key in in_meets and certain_type(row))
+    )
+    for kind, rows in itertools.groupby(others, certain_type):
         if kind is not None:
             yield f"{', '.join(subject(row.key[0]) for row in rows)} : {kind}"
             continue
         for row in rows:
             given = ", ".join(itertools.starmap(judgement, row.conditions))
-            yield f"p({judgement(row.key)}{' | ' * bool(given)}{given}) = {number_text(row.value)}"
+            heading = f"p({judgement(row.key)}{' | ' * bool(given)}{given})"
+            yield f"{'except ' * is_exception(row)}{heading} = {number_text(row.value)}"
     for group in contents.groups:
         yield f"exclusive {', '.join(map(judgement, group.keys))}"
+    yield from map(str, contents.rules)

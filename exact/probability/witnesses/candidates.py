@@ -44,6 +44,8 @@ NOTHING = Record(())
 def closed_by(term: Term, values: Values) -> Term:
     if not term.reach:
         return term
+    if type(term) is Variable:
+        return values[-1 - term.index]
     if type(term) is Path and type(term.record) is Variable:
         return project(values[-1 - term.record.index], term.labels)
     return normalise(with_free(term, lambda index, depth: values[-1 - index]))

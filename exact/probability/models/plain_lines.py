@@ -1,0 +1,97 @@
+"""Judgements made of names alone, which fill large files, read without a parse tree.
+
+Text is cut at its punctuation, and each piece must be a name by the grammar's own terminals.
+Whatever is not so plain gives None, and is left to the parser.
+"""
+
+from __future__ import annotations
+
+import functools
+import re
+
+from exact.probability.judgements import Key
+from exact.probability.models.statements import Conditions
+from exact.syntax import resource
+from exact.text import LETTER, unquoted
+from exact.ttr.signature import Signature
+from exact.ttr.terms import IND, Name, PType, Term
+
+_GRAMMAR = "".join(map(resource, ["notation.lark", "declaration.lark", "model.lark"]))
+_TERMINALS = dict(re.findall(r"^([A-Z_]+)(?:\.\d)?: /(.*)/$", _GRAMMAR, re.MULTILINE))
+
+
+def terminals(*names: str) -> re.Pattern[str]:
+    """What any of some terminals of the grammar matches."""
+    return re.compile("|".join(_TERMINALS[name] for name in names).replace("<letter>", LETTER))
+
+
+_NAME, _NOT = terminals("NAME"), terminals("NOT")
+_KEYWORD = terminals("LAMBDA", "NOT", "_AND", "_OR", "BOTTOM")
+
+
+class PlainReader:
+    """Equal texts give one object, so that later steps can remember their work by identity."""
+
+    def __init__(self, declared: Signature) -> None:
+        self._declared = declared
+        self._name = functools.cache(self._read_name)
+        self._type = functools.cache(self._read_type)
+        self._condition = functools.cache(self._read_condition)
+        self.conditions = functools.cache(self._read_conditions)
+        self.key = functools.cache(self._read_key)
+
+    def keys(self, text: str) -> list[Key] | None:
+        """`a, b : T`."""
+        subjects, _, kind = text.partition(":")
+        names, read = self._names(subjects), self._type(kind.strip())
+        return [(name, read) for name in names] if names and read else None
+
+    def _read_key(self, text: str) -> Key | None:
+        subject, _, kind = text.partition(":")
+        name, read = self._name(subject.strip()), self._type(kind.strip())
+        return (name, read) if name and read else None
+
+    def _read_condition(self, text: str) -> tuple[Key, bool] | None:
+        denial = _NOT.match(text := text.strip())
+        key = self.key(text[denial.end() :].lstrip() if denial else text)
+        return key and (key, not denial)
+
+    def _read_conditions(self, text: str) -> Conditions | None:
+        """`a : A, not b : B`."""
+        pieces = text.split(",")
+        if "(" in text:
+            pieces, parts = [], pieces
+            for part in parts:
+                is_open = pieces and "(" in pieces[-1] and ")" not in pieces[-1]
+                pieces.append(f"{pieces.pop()},{part}" if is_open else part)
+        found = tuple(filter(None, map(self._condition, pieces)))
+        return found if len(found) == len(pieces) else None
+
+    def _read_type(self, text: str) -> Term | None:
+        word, bracket, rest = text.partition("(")
+        name = self._name(word.rstrip())
+        if not (bracket and name):
+            return name
+        arguments = self._names(rest[:-1]) if rest.endswith(")") and name is not IND else None
+        return PType(name.text, arguments) if arguments else None
+
+    def _names(self, text: str) -> tuple[Name, ...] | None:
+        found = tuple(filter(None, map(self._name, map(str.strip, text.split(",")))))
+        return found if len(found) > text.count(",") else None
+
+    def _read_name(self, text: str) -> Name | None:
+        """A name that stands for itself, whatever its place in a judgement."""
+        if not _NAME.fullmatch(text) or _KEYWORD.match(text) or "\\" in text:
+            return None
+        name, declared = unquoted(text) if text.isprintable() else "", self._declared
+        if name == "Ind":
+            return IND if name in declared.abbreviations else None
+        if name in declared.abbreviations or name in declared.quantifiers:
+            return None
+        if (
+            name in ("", "List")
+            or name.startswith("Ind_")
+            or declared.spelling(name, "type") != name
+        ):
+            return None
+        return Name(name)

@@ -1,0 +1,136 @@
+"""Applying a model's rules to its objects, so that validation sees only rows and constraints."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from fractions import Fraction
+
+from flint import fmpq
+
+from exact.errors import ExactError, ModelError
+from exact.numbers.formula import Number
+from exact.numbers.side_conditions import SideConditions
+from exact.probability.events.circuit import Leaf
+from exact.probability.judgements import Key
+from exact.probability.models.constraints import ANY_SITUATION, Breach, Constraints
+from exact.probability.models.network import Network
+from exact.probability.models.postulates import require_no_circle
+from exact.probability.models.statements import Group, Rule, heading
+from exact.probability.models.vocabulary import SITUATION, Vocabulary
+from exact.probability.rules.consequences import Consequences
+from exact.probability.rules.expansion import Expansion
+from exact.probability.rules.precedence import ranks
+from exact.probability.validation import DEFAULT_THRESHOLD, as_fraction
+from exact.ttr.terms import Name
+
+
+def apply_rules(vocabulary: Vocabulary, thresholds: Mapping[str, tuple[Number, object]]) -> None:
+    """Put the written-out rows and groups in a vocabulary, with the constraints on them."""
+
+    def threshold(name: str, size: int) -> Fraction:
+        value = thresholds[name][0] if name in thresholds else DEFAULT_THRESHOLD
+        if not isinstance(value, fmpq):
+            raise ModelError(f"a rule uses {name}, whose threshold is a symbol", "give it a value")
+        return as_fraction(value)
+
+    for rule in vocabulary.rules:
+        if figure := rule.figure:
+            try:
+                SideConditions().probability(figure.value, lambda: figure.heading)
+            except ExactError as error:
+                raise error.at(rule.place) from None
+    require_no_circle(vocabulary.rules)
+    expansion = Expansion(vocabulary)
+    vocabulary.rows, vocabulary.groups = expansion.rows(), expansion.groups
+    if expansion.derived or expansion.demands or expansion.exclusions:
+        placing = _Placing(expansion, Consequences(expansion, Network(), threshold))
+        vocabulary.constraints, vocabulary.groups = placing.constraints(), placing.groups
+    _note_types(vocabulary, [*expansion.stated, *expansion.derived])
+
+
+def _note_types(vocabulary: Vocabulary, keys: list[Key]) -> None:
+    names = vocabulary.signature.names
+    found: dict[str, list[Key]] = {}
+    for key in keys:
+        if isinstance(key[0], Name) and key[0] is not ANY_SITUATION:
+            found.setdefault(key[0].text, []).append(key)
+    for name, own in found.items():
+        old = (kind for kind in names.get(name, ()) if kind != SITUATION)
+        names[name] = list(dict.fromkeys([*old, *(kind for _, kind in own)]))
+
+
+class _Placing:
+    """Gives each breach to one stated judgement, whose event will then prevent it."""
+
+    def __init__(self, expansion: Expansion, consequences: Consequences) -> None:
+        self._expansion, self._consequences = expansion, consequences
+        self.groups = list(expansion.groups)
+        self._group_of = {key: group for group in self.groups for key in group.keys}
+
+    def constraints(self) -> Constraints:
+        expansion, consequences = self._expansion, self._consequences
+        breaches = list(consequences.breaches())
+        for exclusion in expansion.exclusions:
+            breaches += consequences.overlaps(exclusion)
+        breaches += self._dissolved(set(expansion.derived))
+        order = self._order(breaches)
+        placed: dict[Key, dict[int, Breach]] = {}
+        while breaches:
+            for breach in breaches:
+                last = max(self._keys(breach.formula), key=order.__getitem__)
+                placed.setdefault(last, {}).setdefault(breach.formula, breach)
+            breaches = list(self._dissolved(set(placed)))
+        formulas = [formula for found in placed.values() for formula in found]
+        return Constraints(
+            consequences.nodes([*consequences.derived.values(), *formulas]),
+            consequences.derived,
+            {key: list(found.values()) for key, found in placed.items()},
+            expansion.unstated,
+        )
+
+    def _keys(self, formula: int) -> list[Key]:
+        consequences = self._consequences
+        return list(map(consequences.key_of, consequences.circuit.leaves([formula])))
+
+    def _dissolved(self, ruled: set[Key]) -> Iterator[Breach]:
+        """A group is one variable only if no rule settles a member. Else it is a postulate too."""
+        groups, self.groups = self.groups, []
+        for group in groups:
+            if ruled.isdisjoint(group.keys) or not self._is_listed(group):
+                self.groups.append(group)
+            else:
+                text = f"exclusive {', '.join(map(heading, group.keys))}"
+                members = [[key] for key in group.keys]
+                yield from self._consequences.overlaps((members, Rule(text, (), (), group.place)))
+
+    def _is_listed(self, group: Group) -> bool:
+        return all(
+            key in self._expansion.stated or key in self._expansion.derived for key in group.keys
+        )
+
+    def _order(self, breaches: list[Breach]) -> dict[Key, int]:
+        """A dog is chosen among the animals; but what needs two premises comes after both."""
+        circuit, key_of = self._consequences.circuit, self._consequences.key_of
+        open_tables = {key for key, _ in self._expansion.unstated}
+        preferred: dict[Key, set[Key]] = {key: set() for key in self._group_of}
+        for breach in breaches:
+            for key in self._keys(breach.formula):
+                preferred.setdefault(key, set())
+            parts = circuit.parts[breach.formula] if breach.formula > 0 else ()
+            leaves = [
+                (part, n) for part in parts if isinstance(n := circuit.nodes[abs(part)], Leaf)
+            ]
+            premises = [key_of(leaf) for part, leaf in leaves if part > 0]
+            heads = [key_of(leaf) for part, leaf in leaves if part < 0]
+            if len(heads) == 1 and (len(premises) > 1 or heads[0] in open_tables):
+                preferred[heads[0]].update(premises)
+            elif len(premises) == 1:
+                preferred[premises[0]].update(heads * (len(heads) == 1))
+        return ranks(preferred, self._parents, set(self._group_of))
+
+    def _parents(self, key: Key) -> set[Key]:
+        if key in self._consequences.derived:
+            return set(self._keys(self._consequences.derived[key]))
+        members = self._group_of[key].keys if key in self._group_of else [key]
+        rows = (row for member in members for row in self._expansion.stated.get(member, ()))
+        return {parent for row in rows for parent, _ in row.conditions}
