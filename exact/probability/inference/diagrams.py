@@ -15,7 +15,7 @@ from exact.probability.events.circuit import FALSE, TRUE, Count, Event, Leaf
 from exact.probability.inference.native import MAX_LEVELS, with_manager
 from exact.probability.inference.shared_parts import Region
 from exact.probability.inference.variable_order import Step, last_uses, orders
-from exact.probability.models.network import Adjective, Variable
+from exact.probability.models.network import Variable
 
 _WHAT = "the decision diagram for this question"
 _INSTEAD = "make a noun certain, or use fewer individuals or dependencies"
@@ -217,18 +217,14 @@ class _Sweep:
             chance = self._unit_weight(step)
             both = [(0, chance), (1, 1 - chance)]
             return lambda values: both
-        ancestry, circuit = self._region.ancestry, self._region.circuit
+        ancestry = self._region.ancestry
         parents = ancestry.parents(step)
         positions = [live.index(parent) for parent in parents]
-        adjectives = [cause for cause in step.causes if isinstance(cause, Adjective)]
 
         @functools.cache
         def given(values: tuple[int, ...]) -> list[tuple[int, Number]]:
-            assignment = dict(zip(parents, values))
-            states: dict[Any, int] = {**assignment, **ancestry.cut}
-            for cause in adjectives:
-                states[cause] = int(not circuit.truth(ancestry.listed(cause.key), assignment))
-            return [pair for pair in enumerate(step.weights(states)) if pair[1] != 0]
+            weights = ancestry.weights(step, dict(zip(parents, values)))
+            return [pair for pair in enumerate(weights) if pair[1] != 0]
 
         return lambda values: given(tuple([values[at] for at in positions]))
 

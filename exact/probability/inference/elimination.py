@@ -27,7 +27,7 @@ from exact.probability.inference.factors import (
     restricted,
 )
 from exact.probability.inference.shared_parts import Region
-from exact.probability.models.network import Variable
+from exact.probability.models.network import Adjective, Variable
 
 _SMALL = 16  # cells
 _MOST_TALLIES = 80
@@ -55,7 +55,7 @@ def network_weight(region: Region, unit_weight: Callable[[Event], Number]) -> Nu
     factors += [coin.factor((unit,), by_terms) for unit, coin in gates.coins.items()]
     if gates.are_complete and (plan := plan_for(factors)):
         return numbers_in(_eliminated(factors, plan))[0]
-    if others and plan_for(tables):
+    if (gates.factors or not gates.are_complete) and plan_for(tables):
         return diagram_weight(region, unit_weight, None)
     if any(0 in table.cells for table in tables):  # a diagram skips what is impossible
         with suppress(LimitError), limits(states=limit("states") // 10 + 1):
@@ -152,7 +152,14 @@ class _Gates:
         self._unit_weight = unit_weight
         self._truths = {TRUE: _Truth((), np.array(1))}
         circuit = region.circuit
-        for number in sorted(region.inner.keys() & circuit.below(events)):
+        causes = (cause for variable in region.linked for cause in variable.causes)
+        adjectives = {
+            cause: region.ancestry.listed(cause.key)
+            for cause in causes
+            if isinstance(cause, Adjective)
+        }
+        inner = region.inner.keys() & circuit.below(events)
+        for number in sorted({*inner, *circuit.below(adjectives.values())} - {TRUE}):
             node = circuit.nodes[number]
             if isinstance(node, Leaf):
                 cells = np.array(node.variable.states) == node.position
@@ -167,6 +174,9 @@ class _Gates:
             self._truths[number] = truth
         for event in events:
             self._add(*self._truth(event))
+        for adjective, event in adjectives.items():
+            axes, holds = self._truth(event)
+            self._add((adjective, *axes), [holds, 1 - holds])
 
     def _add(self, axes: tuple[Hashable, ...], cells: Any) -> None:
         self.factors.append(Factor(axes, np.asarray(cells).astype(object)))

@@ -89,10 +89,9 @@ _layouts: WeakKeyDictionary[Variable, Layout] = WeakKeyDictionary()
 
 
 def can_be_laid_out(variable: Variable) -> bool:
-    """Not if it has an adjective for a parent, or few rows for very many combinations of them."""
+    """Not if it has few rows for very many combinations of its parents."""
     combinations = math.prod([len(cause.states) for cause in variable.causes])
-    is_plain = all(isinstance(cause, Variable) for cause in variable.causes)
-    return is_plain and combinations <= 4096 + 16 * variable.case_count
+    return combinations <= 4096 + 16 * variable.case_count
 
 
 def layout_of(variable: Variable) -> Layout:

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
 from typing import Any
 
 from exact.numbers.formula import ONE, Number, total
 from exact.probability.events.circuit import Circuit, Count, Event, Leaf
 from exact.probability.inference.shared_parts import Ancestry
-from exact.probability.models.network import Adjective, Variable
+from exact.probability.models.network import Variable
 
 MOST_WORLDS = 32
 _MOST_NODES = 64
@@ -47,18 +46,17 @@ class FewWorlds:
         return total([weight for at, (_, weight) in enumerate(worlds) if mask >> at & 1])
 
     def _worlds(self, variables: list[Variable]) -> list[tuple[dict[Any, int], Number]] | None:
-        cut: Mapping[Any, int] = self._ancestry.cut
         worlds: list[tuple[dict[Any, int], Number]] = [({}, ONE)]
         done: set[Variable] = set()
         for end in variables:
             for variable in self._ancestry.parents_first(end, done):
                 done.add(variable)
-                if len(done) > _MOST_NODES or Adjective in map(type, variable.causes):
+                if len(done) > _MOST_NODES:
                     return None
                 worlds = [
                     ({**world, variable: state}, weight * chance)
                     for world, weight in worlds
-                    for state, chance in enumerate(variable.weights({**world, **cut}))
+                    for state, chance in enumerate(self._ancestry.weights(variable, world))
                     if chance
                 ]
                 if len(worlds) > MOST_WORLDS:

@@ -46,7 +46,9 @@ class Posteriors:
         parts: dict[Variable, _Part] = {}
         for group in components(self._network.dependent, lambda one: (one, *one.causes)):
             if 1 < len(group) <= _MOST_VARIABLES and all(map(can_be_laid_out, group)):
-                if math.prod([len(one.states) for one in group]) > few_worlds.MOST_WORLDS:
+                is_plain = all(isinstance(cause, Variable) for one in group for cause in one.causes)
+                size = math.prod([len(one.states) for one in group])
+                if is_plain and size > few_worlds.MOST_WORLDS:
                     parts.update(dict.fromkeys(group, _Part(group)))
         return parts
 

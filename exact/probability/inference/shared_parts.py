@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import Any
 
+from exact.numbers.formula import Number
 from exact.probability.events.circuit import Circuit, Event, Leaf
 from exact.probability.judgements import Key
 from exact.probability.models.network import Adjective, Variable
@@ -34,6 +36,14 @@ class Ancestry:
                     found[cause] = None
             self._parents[variable] = list(found)
         return self._parents[variable]
+
+    def weights(self, variable: Variable, world: dict[Any, int]) -> list[Number]:
+        """The probability of each state of a variable, in a world that has its parents."""
+        given = {**world, **self.cut}
+        for cause in variable.causes:
+            if isinstance(cause, Adjective):
+                given[cause] = int(not self._circuit.truth(self.listed(cause.key), world))
+        return variable.weights(given)
 
     def parents_first(self, variable: Variable, done: Iterable[Variable]) -> Iterator[Variable]:
         """A variable after its ancestors. The caller adds each one that it gets to `done`."""
