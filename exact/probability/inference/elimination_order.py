@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import heapq
 import math
-from collections.abc import Callable, Hashable, Sequence
+import random
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from typing import NamedTuple
 
 from exact.budget import exceeded, limit
@@ -13,6 +14,7 @@ from exact.probability.inference.factors import Factor, Terms, effort
 
 _MOST_NEIGHBOURS = 40  # with more, a variable's table could not be laid out
 _CELLS_WORTH_A_STEP = 600  # of arithmetic, that take as long as placing one variable in an order
+_RANDOM_STEPS = 2_000  # in all the orders that are tried at random
 
 
 class Plan(NamedTuple):
@@ -42,15 +44,22 @@ def plan_for(factors: Sequence[Factor], most: int | None = None) -> Plan | None:
     allowed = max(limit("cells") // time, min(limit("cells"), 64 * len(factors)))
     room = max(limit("cells") // memory, 64)
     allowed, best = min(allowed, most or allowed), None
-    for score in (_Graph.table_size, _Graph.weighted_fill, _Graph.fill):
+    for tries, score in enumerate(_scores(len(sizes)), 1):
         if found := _Graph(scopes, list(sizes.values())).order(score, allowed, room):
             best, allowed = found, found[1]
-            if allowed <= _CELLS_WORTH_A_STEP * len(sizes):
-                break
+        if best and allowed <= _CELLS_WORTH_A_STEP * len(sizes) * tries**2:
+            break
     if best is None:
         return None
     axes = list(sizes)
     return Plan({axes[at]: {axes[other] for other in left} for at, left in best[0]}, best[1])
+
+
+def _scores(size: int) -> Iterator[Callable[[_Graph, int], float]]:
+    yield from (_Graph.table_size, _Graph.weighted_fill, _Graph.fill, _Graph.from_one_end)
+    draw = random.Random(0)
+    for _ in range(_RANDOM_STEPS // max(size, 100)):
+        yield lambda graph, variable: graph.weighted_fill(variable) * draw.uniform(1, 2)
 
 
 class _Graph:
@@ -58,6 +67,7 @@ class _Graph:
 
     def __init__(self, scopes: list[list[int]], sizes: list[int]) -> None:
         self._sizes = sizes
+        self._reached: dict[int, int] = {}  # when each lost its first neighbour
         self._neighbours: list[set[int]] = [set() for _ in sizes]
         for scope in scopes:
             for variable in scope:
@@ -82,13 +92,17 @@ class _Graph:
             ]
         )
 
+    def from_one_end(self, variable: int) -> float:
+        """Breadth first, which keeps one straight front across a grid or a process in time."""
+        return self._reached.get(variable, math.inf) if self.fill(variable) else -1
+
     def order(
-        self, score: Callable[[_Graph, int], int], allowed: int, room: int
+        self, score: Callable[[_Graph, int], float], allowed: int, room: int
     ) -> tuple[list[tuple[int, set[int]]], int] | None:
         """Take next whichever scores least, so long as the cells in all and in one table fit."""
         neighbours, steps, cost = self._neighbours, [], 0
-        ranks: dict[int, tuple[int, int, int]] = {}
-        heap: list[tuple[int, int, int]] = []
+        ranks: dict[int, tuple[float, int, int]] = {}
+        heap: list[tuple[float, int, int]] = []
 
         def offer(variable: int) -> None:
             ranks.pop(variable, None)
@@ -108,6 +122,7 @@ class _Graph:
                 return None
             steps.append((variable, around := neighbours[variable]))
             for other in around:
+                self._reached.setdefault(other, len(steps))
                 neighbours[other] |= around
                 neighbours[other] -= {variable, other}
             for other in around:

@@ -9,6 +9,8 @@ from exact.probability.events.circuit import Circuit, Count, Event, Leaf
 from exact.probability.inference.shared_parts import Ancestry
 from exact.probability.models.network import Variable
 
+Worlds = list[tuple[dict[Any, int], Number]]
+
 MOST_WORLDS = 32
 _MOST_NODES = 64
 
@@ -16,6 +18,7 @@ _MOST_NODES = 64
 class FewWorlds:
     def __init__(self, circuit: Circuit, ancestry: Ancestry) -> None:
         self._circuit, self._ancestry = circuit, ancestry
+        self._last: tuple[set[Variable], Worlds | None] = set(), None
 
     def weight(self, events: list[Event]) -> Number | None:
         """The weight of a conjunction; None unless it is small, with few worlds behind it."""
@@ -30,7 +33,9 @@ class FewWorlds:
                 variables.append(node.variable)
             else:
                 below += [part for part in map(abs, parts[number]) if part not in below]
-        if (worlds := self._worlds(variables)) is None:
+        if self._last[0] != set(variables):  # a count asks about one individual several times
+            self._last = set(variables), self._worlds(variables)
+        if (worlds := self._last[1]) is None:
             return None
         masks: dict[Event, int] = {}  # the worlds in which each node holds, as bits
         for number in [*sorted(below), 0]:
@@ -45,8 +50,8 @@ class FewWorlds:
             masks[number] = mask
         return total([weight for at, (_, weight) in enumerate(worlds) if mask >> at & 1])
 
-    def _worlds(self, variables: list[Variable]) -> list[tuple[dict[Any, int], Number]] | None:
-        worlds: list[tuple[dict[Any, int], Number]] = [({}, ONE)]
+    def _worlds(self, variables: list[Variable]) -> Worlds | None:
+        worlds: Worlds = [({}, ONE)]
         done: set[Variable] = set()
         for end in variables:
             for variable in self._ancestry.parents_first(end, done):
