@@ -15,7 +15,7 @@ from exact.numbers.formula import Number
 from exact.probability.answering import Work
 from exact.probability.events.circuit import TRUE, Count, Event, Leaf
 from exact.probability.model import Model
-from exact.probability.models.statements import conditions_text, heading, lines_of
+from exact.probability.models.statements import heading, lines_of
 from exact.shown import Shown
 from exact.tables.distribution import Distribution
 
@@ -91,11 +91,12 @@ def _event_rows(work: Work, event: Event, depth: int = 0) -> Iterator[list[Any]]
             text += ", where the rules leave it open"
         elif table.key in work.grounder.network.entailed:
             text += ", given what it entails"
-        if table.parents:
-            text += (
-                ", which depends on "
-                f"{conditions_text(tuple((key, True) for key in table.parents[:3]))}"
-            )
+        if parents := {work.grounder.network.slots[key][0]: None for key in table.parents}:
+            names = [
+                "the group of " * (len(parent.tables) > 1) + heading(parent.tables[0].key)
+                for parent in parents
+            ]
+            text += f", which depends on {', '.join(names[:3])}{', ...' * (len(names) > 3)}"
     elif isinstance(node, Count):
         text = (
             f"the count over {len(node.pairs)} individuals {'fits' if event > 0 else 'fails'}, from"

@@ -17,7 +17,7 @@ from exact.probability.clauses import Grounder
 from exact.probability.events.circuit import Event
 from exact.probability.inference.weighing import Weigher
 from exact.probability.models.case_trees import Entry, Path, conditions_of, grow
-from exact.probability.models.network import Adjective, Network, Table, Variable, is_nearly_one
+from exact.probability.models.network import Network, Table, Variable, is_nearly_one
 from exact.probability.models.statements import Group, Row, conditions_text, heading, lines_of
 from exact.probability.rules.calibration import coin
 
@@ -80,12 +80,7 @@ class Dependence:
             return True  # the fault says more than the limit would
 
     def _event(self, path: Path) -> Event:
-        return self._circuit.all_of(
-            self._grounder.listed(cause.key) * (-1 if states[0] else 1)
-            if isinstance(cause, Adjective)
-            else self._circuit.in_states(cause, states)
-            for cause, states in path.items()
-        )
+        return self._circuit.all_of(map(self._weigher.ancestry.in_states, path, path.values()))
 
     def _coin(self, row: Row) -> Row:
         try:

@@ -6,7 +6,7 @@ node's parts always have smaller numbers than it has.
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from typing import NamedTuple, TypeAlias
 
@@ -66,12 +66,6 @@ class Circuit:
             if value == 0:
                 return FALSE
         return self._event(Leaf(variable, position), ())
-
-    def in_states(self, variable: Variable, states: Collection[int]) -> Event:
-        if len(variable.tables) not in states:
-            return self.any_of([self.leaf(variable, state) for state in states])
-        others = sorted({*variable.states} - {*states})
-        return self.all_of([-self.leaf(variable, state) for state in others])
 
     def all_of(self, events: Iterable[Event]) -> Event:
         """The conjunction. It stops reading at the first event that is false."""

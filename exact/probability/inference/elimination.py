@@ -156,7 +156,7 @@ class _Gates:
         adjectives = {
             cause: region.ancestry.listed(cause.key)
             for cause in causes
-            if isinstance(cause, Adjective)
+            if isinstance(cause, Adjective) and cause not in region.ancestry.cut
         }
         inner = region.inner.keys() & circuit.below(events)
         for number in sorted({*inner, *circuit.below(adjectives.values())} - {TRUE}):

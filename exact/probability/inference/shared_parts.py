@@ -3,23 +3,23 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from exact.numbers.formula import Number
 from exact.probability.events.circuit import Circuit, Event, Leaf
 from exact.probability.judgements import Key
-from exact.probability.models.network import Adjective, Variable
+from exact.probability.models.network import Adjective, Cause, Variable
 
 
 class Ancestry:
     """The dependencies among a model's variables, found as they are needed.
 
-    The children of a variable that is `cut` take it to be in the given state, whatever it is in.
+    The children of a cause that is `cut` take it to be in the given state, whatever it is in.
     """
 
     def __init__(
-        self, circuit: Circuit, listed: Callable[[Key], Event], cut: Mapping[Variable, int]
+        self, circuit: Circuit, listed: Callable[[Key], Event], cut: Mapping[Cause, int]
     ) -> None:
         self._circuit, self.listed, self.cut = circuit, listed, cut
         self._parents: dict[Variable, list[Variable]] = {}
@@ -29,19 +29,30 @@ class Ancestry:
         if variable not in self._parents:
             found: dict[Variable, None] = {}
             for cause in variable.causes:
+                if cause in self.cut:
+                    continue
                 if isinstance(cause, Adjective):
                     leaves = self._circuit.leaves([self.listed(cause.key)])
                     found.update({leaf.variable: None for leaf in leaves})
-                elif cause not in self.cut:
+                else:
                     found[cause] = None
             self._parents[variable] = list(found)
         return self._parents[variable]
+
+    def in_states(self, cause: Cause, states: Sequence[int]) -> Event:
+        circuit = self._circuit
+        if isinstance(cause, Adjective):
+            return self.listed(cause.key) * (-1 if states[0] else 1)
+        if len(cause.tables) not in states:
+            return circuit.any_of([circuit.leaf(cause, state) for state in states])
+        others = sorted({*cause.states} - {*states})
+        return circuit.all_of([-circuit.leaf(cause, state) for state in others])
 
     def weights(self, variable: Variable, world: dict[Any, int]) -> list[Number]:
         """The probability of each state of a variable, in a world that has its parents."""
         given = {**world, **self.cut}
         for cause in variable.causes:
-            if isinstance(cause, Adjective):
+            if isinstance(cause, Adjective) and cause not in given:
                 given[cause] = int(not self._circuit.truth(self.listed(cause.key), world))
         return variable.weights(given)
 

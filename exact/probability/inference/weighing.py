@@ -17,7 +17,7 @@ from exact.probability.inference.elimination import network_weight
 from exact.probability.inference.few_worlds import FewWorlds
 from exact.probability.inference.shared_parts import Ancestry, Region
 from exact.probability.judgements import Key
-from exact.probability.models.network import Variable
+from exact.probability.models.network import Cause, Variable
 
 _WIDE = 8
 _MOST_WIDE_PARTS = 6
@@ -32,12 +32,12 @@ class Weigher:
         self,
         circuit: Circuit,
         listed: Callable[[Key], Event],
-        cut: Mapping[Variable, int] | None = None,
+        cut: Mapping[Cause, int] | None = None,
     ) -> None:
         self._circuit = circuit
-        self._ancestry = Ancestry(circuit, listed, cut or {})
-        self._few_worlds = FewWorlds(circuit, self._ancestry)
-        self._by_cut: dict[frozenset[tuple[Variable, int]], Weigher] = {}
+        self.ancestry = Ancestry(circuit, listed, cut or {})
+        self._few_worlds = FewWorlds(circuit, self.ancestry)
+        self._by_cut: dict[frozenset[tuple[Cause, int]], Weigher] = {}
         self._weights: dict[Event, Number] = {TRUE: ONE}
         self._supports: list[frozenset[Variable]] = []
 
@@ -47,7 +47,7 @@ class Weigher:
         while len(supports) <= abs(event):
             node = circuit.nodes[len(supports)]
             if type(node) is Leaf:
-                supports.append(self._ancestry.roots(node.variable))
+                supports.append(self.ancestry.roots(node.variable))
             else:
                 parts = [supports[abs(part)] for part in circuit.parts[len(supports)]]
                 supports.append(frozenset().union(*parts))
@@ -87,7 +87,7 @@ class Weigher:
         for method in (self._few_worlds.weight, self._by_individuals, self._by_subtraction):
             if (found := method(events)) is not None:
                 return found
-        region = Region(self._circuit, events, self._ancestry)
+        region = Region(self._circuit, events, self.ancestry)
         if any(variable.causes for variable in region.linked):
             found = self._by_shared_causes(region)
             return network_weight(region, self.weight) if found is None else found
@@ -98,11 +98,11 @@ class Weigher:
 
     def _by_shared_causes(self, region: Region) -> Number | None:
         """p(E) = Σ p(E ∧ c) over the states c of a few causes, given which a count splits."""
-        circuit, ancestry = self._circuit, self._ancestry
+        circuit, ancestry = self._circuit, self.ancestry
         nodes = map(circuit.nodes.__getitem__, region.inner)
         if ancestry.cut or not any(isinstance(node, Count) for node in nodes):
             return None
-        children = Counter(parent for child in region.linked for parent in ancestry.parents(child))
+        children = Counter(cause for child in region.linked for cause in child.causes)
         shared = [cause for cause, count in children.items() if count >= _MANY_CHILDREN]
         if not shared or math.prod(len(cause.states) for cause in shared) > _MOST_CUT_CASES:
             return None
@@ -112,7 +112,7 @@ class Weigher:
             weigher = self._by_cut.setdefault(
                 frozenset(cut.items()), Weigher(circuit, ancestry.listed, cut)
             )
-            case = [circuit.in_states(cause, [state]) for cause, state in cut.items()]
+            case = [ancestry.in_states(cause, [state]) for cause, state in cut.items()]
             weights.append(weigher.joint([*region.events, *case]))
         return total(weights)
 
