@@ -21,12 +21,12 @@ from exact.probability import queries, slips
 from exact.probability.answering import Work, answer, distribution_of
 from exact.probability.events.circuit import FALSE, TRUE, Event
 from exact.probability.judgements import Claim, Judgement, judgements_in
-from exact.probability.models.constraints import ANY_SITUATION
+from exact.probability.models.constraints import ANY_SITUATION, BrokenRuleError
 from exact.probability.models.pgmpy_networks import statements_of_pgmpy
 from exact.probability.models.reading import ModelReader
 from exact.probability.models.revision import revise
 from exact.probability.models.rules import with_value
-from exact.probability.models.statements import Contents, Group, Row, heading
+from exact.probability.models.statements import Contents, Group, Row, heading, uncollected
 from exact.probability.models.vocabulary import SITUATION, Vocabulary
 from exact.probability.models.writing import may_be_misread, model_lines
 from exact.probability.rules.application import apply_rules
@@ -65,6 +65,7 @@ class Model(Shown):
         )
 
     @depth_guarded
+    @uncollected()
     def _build(
         self, contents: Contents, errors: list[ExactError], label: str | None = None
     ) -> Model:
@@ -75,7 +76,8 @@ class Model(Shown):
             apply_rules(vocabulary, contents.thresholds)
         assembly = Assembly(contents, vocabulary, errors)
         if contents.rules:  # a general line is at fault once, not for each individual
-            errors = list({(e.line, type(e)): e for e in reversed(errors)}.values())
+            faults = {isinstance(e, BrokenRuleError) or (e.line, type(e)): e for e in errors[::-1]}
+            errors = list(faults.values())
         raise_all(errors)
         definitions: Any = {name: (term, None) for name, term in vocabulary.definitions.items()}
         checked = replace(
@@ -99,6 +101,7 @@ class Model(Shown):
 
     @staticmethod
     @depth_guarded
+    @uncollected()
     def parse(text: str, file: str = "") -> Model:
         """Read the text of a model file. The error reports every bad line."""
         reader = ModelReader(Contents())
@@ -157,7 +160,13 @@ class Model(Shown):
         self, query: object, given: object = None, signature: Signature | None = None
     ) -> queries.Question:
         """For our own modules: a query, read and checked."""
-        return queries.question(query, given, signature or self.signature, self._vocabulary)
+        return self._listed_questions.question(query, given) or queries.question(
+            query, given, signature or self.signature, self._vocabulary
+        )
+
+    @cached_property
+    def _listed_questions(self) -> queries.ListedQuestions:
+        return queries.ListedQuestions(self.signature, self._assembly.network.slots)
 
     @property
     def signature(self) -> Signature:

@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
+import functools
 import itertools
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Container, Iterable
 from typing import NamedTuple
 
 from exact.errors import ExactError, Place
 from exact.probability import slips
 from exact.probability.austinian import austinian
-from exact.probability.judgements import Claim, Compound, Judgement, Proposition
+from exact.probability.judgements import Claim, Compound, Judgement, Key, Proposition
 from exact.probability.models.claims import PARSER, read_claims, says_not
+from exact.probability.models.plain_lines import PlainReader
 from exact.probability.models.vocabulary import Vocabulary, defined
 from exact.text import cleaned
 from exact.ttr.checking import Checker
@@ -26,6 +28,7 @@ _HINT = (
     "pass meaning('...') and given=, or --given in a command"
 )
 _WRAPPED = re.compile(r"\s*[pP]r?\s*\((.*[:|(].*|\s*[A-Z¬\[].*)\)\s*", re.DOTALL)
+_REMEMBERED = 4096
 OnNot = Callable[[Judgement], None]
 
 
@@ -113,6 +116,38 @@ def _is_judgement(part: object) -> bool:
     if isinstance(part, str):
         return ":" in re.sub(r"\[.*\]|\(.*\)|[λ\\].*", "", part)
     return isinstance(part, tuple | Proposition)
+
+
+class ListedQuestions:
+    """Reads a question that only names judgements of a model, which then need no checking."""
+
+    def __init__(self, signature: Signature, listed: Container[Key]) -> None:
+        self._plain, self._listed = PlainReader(signature, _REMEMBERED), listed
+        self._claims = functools.lru_cache(_REMEMBERED)(self._read)
+
+    def question(self, query: object, given: object) -> Question | None:
+        head, bar, rest = query.partition("|") if isinstance(query, str) else (query, "", "")
+        asked, first, second = map(self._side, (head, rest if bar else None, given))
+        if asked is None or first is None or second is None or query is None:
+            return None
+        return Question(asked, first + second)
+
+    def _side(self, side: object) -> list[Claim] | None:
+        claims: list[Claim] = []
+        for part in [] if side is None else side if type(side) is list else [side]:
+            is_pair = type(part) is tuple and [*map(type, part)] == [str, str]
+            if not (isinstance(part, str) or is_pair) or not (found := self._claims(part)):
+                return None
+            claims += found
+        return claims
+
+    def _read(self, part: str | tuple[str, str]) -> list[Claim]:
+        if isinstance(part, str):
+            found = self._plain.conditions(cleaned(part)) or ()
+        else:
+            found = ((key, True),) if (key := self._plain.key(cleaned(":".join(part)))) else ()
+        is_listed = all(key in self._listed for key, _ in found)
+        return [Judgement(*key, holds) for key, holds in found] if is_listed else []
 
 
 def question(

@@ -15,6 +15,7 @@ PEOPLE = "a, b, c : Ind\n"
 DOG_RULES = [
     "for x : Ind, dog(x) → animal(x)",
     "For x:Ind,\n  dog(x) -> animal(x)",
+    "for x : Ind, dog(x) => animal(x)",
     "∀x : Ind, not dog(x) or animal(x)",
     "for x : Ind, p(s : animal(x) | s : dog(x)) = 1",
     "for x : Ind, c : dog(x), s : animal(x)",
@@ -165,7 +166,12 @@ def test_a_taxonomy_keeps_every_stated_probability():
         ("for x : Ind, p(s : f(x)) = .5\np(s : f(a)) = .6", "two values.*lines 2, 3"),
         ("s : f(a)\nfor x : Ind, f(x) → g(x)\nfor x : Ind, f(x) → ¬g(x)", "lines 2, 3, 4"),
         ("s : f(a)\nfor x : Ind, f(x) → g(x) ∨ h(x)", "cannot hold.*lines 2, 3"),
-        ("for x : Dog, p(s : f(x)) = 1.2", "line 2.*outside"),
+        ("for x : Dog, p(s : f(x)) = 1.2\ntype Dog", "line 2.*outside"),
+        ("for x : Idn, s : f(x)", "unknown basic type 'Idn'"),
+        (
+            "for x : Ind, p(s : f(x) | s : g(x)) = 1\nfor y : Ind, p(s : f(y) | s : g(y)) = 0",
+            "two values.*lines 2, 3",
+        ),
         ("for x : Ind, f(x) → g(y)", "unknown individual 'y'"),
         ("for x : Ind, f(x) → f(x, x)", "takes 1 argument"),
         ("for x, x : Ind, s : f(x)", "bound twice"),
@@ -179,6 +185,15 @@ def test_a_taxonomy_keeps_every_stated_probability():
 def test_bad_rules_name_their_lines(lines, words):
     with pytest.raises(ExactError, match=words):
         Model.parse(PEOPLE + lines)
+
+
+def test_rows_that_overlap_keep_their_values_under_a_postulate():
+    model = parsed(
+        "p(s : c(a)) = .5\np(s : d(a)) = .5\np(s : e(a)) = .4",
+        "for x : Ind, p(s : f(x) | s : c(x)) = .3\nfor x : Ind, p(s : f(x) | s : d(x)) = .3",
+        "for x : Ind, e(x) ∧ c(x) → ¬f(x)",
+    )
+    assert model.p("f(a) | c(a)") == model.p("f(a) | d(a)") == R(3, 10)
 
 
 def test_the_new_words_are_still_names():
@@ -216,7 +231,8 @@ def test_worlds_keep_the_rules():
 def test_postulates_as_types():
     expected = ["¬[x : Ind, c1 : dog(x), c2 : ¬animal(x)]"]
     assert [str(kind) for kind in postulates(DOG_RULES[0])] == expected
-    assert [str(kind) for kind in postulates([DOG_RULES[3], "kim : Ind"])] == expected
+    assert [str(kind) for kind in postulates([DOG_RULES[4], "kim : Ind"])] == expected
+    assert len(postulates("for x : Dog, x : Animal")) == 1
     assert len(postulates(BACHELOR_RULES[0])) == 2
     assert len(postulates("for x : Ind, dog(x) → know(x, kim)")) == 1
     assert postulates("for x : Ind, p(s : f(x) | s : g(x)) = .5") == []

@@ -10,13 +10,23 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import NamedTuple
 
+from exact.errors import ModelError
 from exact.probability.judgements import Key
 from exact.probability.models.statements import Conditions, Row, Rule
 from exact.ttr.counting import Condition
 from exact.ttr.terms import Name
 
+
+class _Supplied(Name):
+    """A name that no file can spell."""
+
+
 # The witness that a postulate supplies. Any situation stands for it, as for a quantified ptype.
-ANY_SITUATION = Name("any situation")
+ANY_SITUATION = _Supplied("any situation")
+
+
+class BrokenRuleError(ModelError):
+    """Judgements that a postulate does not allow."""
 
 
 class Holds(NamedTuple):

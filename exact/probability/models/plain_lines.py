@@ -12,7 +12,7 @@ import re
 from exact.probability.judgements import Key
 from exact.probability.models.statements import Conditions
 from exact.syntax import resource
-from exact.text import LETTER, unquoted
+from exact.text import LETTER
 from exact.ttr.signature import Signature
 from exact.ttr.terms import IND, Name, PType, Term
 
@@ -32,13 +32,13 @@ _KEYWORD = terminals("LAMBDA", "NOT", "_AND", "_OR", "BOTTOM")
 class PlainReader:
     """Equal texts give one object, so that later steps can remember their work by identity."""
 
-    def __init__(self, declared: Signature) -> None:
-        self._declared = declared
-        self._name = functools.cache(self._read_name)
-        self._type = functools.cache(self._read_type)
-        self._condition = functools.cache(self._read_condition)
-        self.conditions = functools.cache(self._read_conditions)
-        self.key = functools.cache(self._read_key)
+    def __init__(self, declared: Signature, remembered: int | None = None) -> None:
+        self._declared, cached = declared, functools.lru_cache(remembered)
+        self._name = cached(self._read_name)
+        self._type = cached(self._read_type)
+        self._condition = cached(self._read_condition)
+        self.conditions = cached(self._read_conditions)
+        self.key = cached(self._read_key)
 
     def keys(self, text: str) -> list[Key] | None:
         """`a, b : T`."""
@@ -83,15 +83,11 @@ class PlainReader:
         """A name that stands for itself, whatever its place in a judgement."""
         if not _NAME.fullmatch(text) or _KEYWORD.match(text) or "\\" in text:
             return None
-        name, declared = unquoted(text) if text.isprintable() else "", self._declared
+        name, declared = text.strip('"') if text.isprintable() else "", self._declared
         if name == "Ind":
             return IND if name in declared.abbreviations else None
-        if name in declared.abbreviations or name in declared.quantifiers:
+        if name in declared.abbreviations or name in declared.quantifiers or name in ("", "List"):
             return None
-        if (
-            name in ("", "List")
-            or name.startswith("Ind_")
-            or declared.spelling(name, "type") != name
-        ):
+        if name.startswith("Ind_") or name.casefold() == "ind":
             return None
         return Name(name)

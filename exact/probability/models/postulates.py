@@ -18,6 +18,7 @@ from exact.probability.models.vocabulary import Vocabulary
 from exact.ttr.terms import (
     BOTTOM,
     IND,
+    TYPE,
     Arrow,
     Name,
     Path,
@@ -163,7 +164,10 @@ def _read(source: object) -> Contents:
             raise ExactError(f"cannot read postulates from {quoted(line)}", hint)
     reader = ModelReader(contents := Contents())
     reader.read("\n".join(map(str, lines)))
-    # A postulate may name an individual that nothing declares.
+    # Without a model, a rule may name a type or an individual that nothing declares.
+    for domain in (domain for rule in contents.rules for domain in rule.domains):
+        if isinstance(domain, Name) and domain != IND:
+            contents.declared.names.setdefault(domain.text, [TYPE])
     known = {*contents.definitions, *(word_of(kind) for (_, kind), _ in words_in(contents.rules))}
     names = [
         argument

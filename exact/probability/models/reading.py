@@ -35,12 +35,16 @@ _JOINED_ROW = re.compile(
     rf"(?:{_P.pattern})(?P<claims>.*)\)\s*=\s*(?P<value>\S.*)",
     re.DOTALL,
 )
+_POSTULATES = ("postulate", "implication")
 _CLAIMS = (Arrow, Join, Meet, RecordType, PType)
 # Of all that sympy can assume, being zero settles all but two.
 _ASSUMPTIONS = {*sp.Symbol("x", zero=True).assumptions0, "polar", "antihermitian"}
 
 
 def key_of(judgement: Judgement) -> Key:
+    if judgement.object is None and judgement.type.reach:
+        hint = "name a situation, as in s : dog(x); or write a postulate, as in dog(x) → animal(x)"
+        raise ModelError("this line has a type where a judgement is needed", hint)
     if judgement.object is None:
         raise ModelError(
             f"{quoted(judgement.type)} is a type, not a judgement",
@@ -145,7 +149,7 @@ class ModelReader:
         with suppress(ParseError):
             typings, node, _ = _parsed(Place(text))
             kind = getattr(node, "data", None)
-            if kind == "postulate" or (typings and kind in ("certain", "exclusive")):
+            if kind in _POSTULATES or (typings and kind in ("certain", "exclusive")):
                 return _unplaced(self._rule(Place(text)))
         return None
 
@@ -200,7 +204,7 @@ class ModelReader:
             value = self._number(place, offset)
             says = [row_of(heads, given, value, place)]
             figure = Figure(_one_line(place.text[:offset].rstrip()[:-1]), value, heads[0].holds)
-        elif node.data in ("certain", "exclusive", "postulate"):
+        elif node.data in ("certain", "exclusive", *_POSTULATES):
             says = getattr(self, f"_{node.data}")(reader, *node.children)
         else:
             for token in node.scan_values(lambda token: token in names):
@@ -248,6 +252,9 @@ class ModelReader:
 
     def _exclusive(self, reader: Reader, members: Node) -> list[Group]:
         return [group_of(claims(members, reader), reader.place)]
+
+    def _implication(self, reader: Reader, *sides: Node) -> list[Postulate]:
+        return [Postulate(reader.read(Node("arrow", list(sides))), None, reader.place)]
 
     def _postulate(self, reader: Reader, left: Node, right: Node | None) -> list[Postulate]:
         kind = reader.read(left)

@@ -15,13 +15,14 @@ from exact.probability import queries
 from exact.probability.judgements import Key
 from exact.probability.models.postulates import word_of
 from exact.probability.models.reading import ModelReader, group_of, row_of
-from exact.probability.models.statements import Contents, Row, Rule, overlap
+from exact.probability.models.statements import Contents, Row, Rule, overlap, uncollected
 from exact.probability.models.vocabulary import Vocabulary
 from exact.ttr.terms import IND, Name, Term, Variable
 from exact.ttr.traversal import with_free
 
 
 @depth_guarded
+@uncollected()
 def revise(
     contents: Contents,
     judgements: Mapping[Any, object] | None,

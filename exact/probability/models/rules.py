@@ -35,7 +35,10 @@ from exact.ttr.terms import (
 )
 from exact.ttr.traversal import paths_from_binder, rebuilt, shifted
 
-HINT = "a general line looks like for x : Ind, dog(x) → animal(x)"
+HINT = (
+    "a general line looks like for x : Ind, p(s : laugh(x)) = .8, "
+    "or for x, y : Ind, left(x, y) ↔ right(y, x), or for x : Ind, dog(x) → animal(x)"
+)
 SOMEONE = Variable(-1)
 Change = Callable[[Term, Term | None, Sequence[Term]], Term]
 
@@ -67,7 +70,7 @@ def is_atomic(kind: Term) -> bool:
     """Whether a model lists the witnesses of a type: it is a basic type, or a ptype."""
     if isinstance(kind, PType):
         return kind.condition is None
-    return isinstance(kind, Name) and kind not in (TYPE, RECTYPE, BOTTOM)
+    return isinstance(kind, Name) and kind.text not in (TYPE.text, RECTYPE.text, BOTTOM.text)
 
 
 def as_claim(kind: Term) -> Term:
@@ -160,7 +163,8 @@ def situations_in(rules: list[Rule]) -> Iterator[str]:
 def words_in(rules: list[Rule]) -> Iterator[tuple[Key, Place | None]]:
     """Each basic type and ptype in some rules, with `SOMEONE` for a variable of type Ind."""
     for rule in rules:
-        types = [(kind, rule.domains[:count]) for count, kind in enumerate(rule.domains)]
+        # A basic type that only variables have must be declared, or a slip would empty the rule.
+        types = [(kind, rule.domains[:at]) for at, kind in enumerate(rule.domains) if kind.parts]
         for said in rule.says:
             sides = [said.type, said.just_when] if isinstance(said, Postulate) else []
             sides += [kind for _, kind in keys_in(said)]

@@ -13,7 +13,6 @@ from exact.probability.judgements import Key
 from exact.probability.models.constraints import Constraints
 from exact.probability.models.rules import (
     SOMEONE,
-    Change,
     changed_rule,
     require_atomic,
     sides_of,
@@ -21,7 +20,7 @@ from exact.probability.models.rules import (
     with_atomic_keys,
     words_in,
 )
-from exact.probability.models.statements import Conditions, Contents, Group, Row
+from exact.probability.models.statements import Conditions, Contents, Group, Row, Rule
 from exact.spelling import folded
 from exact.ttr.checking import Checker
 from exact.ttr.notation.declarations import PAPER
@@ -90,7 +89,7 @@ def _located(error: ExactError, place: Place | None) -> ExactError:
 
 
 def _is_flat(key: Key) -> bool:
-    return type(key[0]) is Name and all(type(part) is Name for part in key[1].parts)
+    return type(key[0]) is Name and {Name}.issuperset(map(type, key[1].parts))
 
 
 class Vocabulary:
@@ -103,13 +102,13 @@ class Vocabulary:
         self.definitions = self._definitions(contents)
         self.rows, self.groups = contents.rows, contents.groups
         self.rules, self.meets = contents.rules, list(contents.meets)
-        self._each_key(self._defined)
-        self._each_rule(lambda term, expected, domains: defined(term, self.definitions))
         self._split_meets()
+        self._each_key(lambda key: require_atomic(self._defined(key)))
+        self._each_rule(lambda rule: with_atomic_keys(changed_rule(rule, self._spelt_out)))
         self._gather(contents.situations)
         self.signature.closed = True
         self._each_key(self._checked)
-        self._each_rule(self._normal)
+        self._each_rule(lambda rule: changed_rule(rule, self._normal))
         self.meets = list(dict.fromkeys(self._well_typed(self.meets)))
         self.exceptions = set(self._well_typed(contents.exceptions))
         self.constraints = Constraints()
@@ -176,11 +175,11 @@ class Vocabulary:
                 self._errors.append(_located(error, item.place))
         self.rows, self.groups = rows, groups
 
-    def _each_rule(self, change: Change) -> None:
+    def _each_rule(self, change: Callable[[Rule], Rule]) -> None:
         rules = []
         for rule in self.rules:
             try:
-                rules.append(changed_rule(rule, change))
+                rules.append(change(rule))
             except ExactError as error:
                 self._errors.append(_located(error, rule.place))
         self.rules = rules
@@ -190,24 +189,26 @@ class Vocabulary:
             return defined(key[0], self.definitions), defined(key[1], self.definitions)
         return key
 
+    def _spelt_out(self, term: Term, expected: Term | None, domains: Sequence[Term]) -> Term:
+        return defined(term, self.definitions)
+
     def _well_typed(self, keys: Iterable[Key]) -> Iterator[Key]:
         for key in keys:
             with suppress(ExactError):  # the fault is reported at the key's row
                 yield self._checked(self._defined(key))
 
     def _split_meets(self) -> None:
-        """A certain `a : A ∧ B` is a row for each side. Any other type must be atomic already."""
-        meets = [row.key for row in self.rows if type(row.key[1]) is Meet]
-        if meets:
-            self.meets += meets
-            self.rows = [side for row in self.rows for side in sides_of(row)]
-        self._each_key(require_atomic)
-        rules, self.rules = self.rules, []
-        for rule in rules:
-            try:
-                self.rules.append(with_atomic_keys(rule))
-            except ExactError as error:
-                self._errors.append(_located(error, rule.place))
+        """A certain `a : A ∧ B` is a row for each side, even if a name stands for the meet."""
+        if not any(type(row.key[1]) is Meet for row in self.rows) and not self.definitions:
+            return
+        rows = []
+        for row in self.rows:
+            with suppress(ExactError):  # the fault is reported with those of the other keys
+                if type((key := self._defined(row.key))[1]) is Meet:
+                    self.meets.append(key)
+                    row = row._replace(key=key)
+            rows += sides_of(row)
+        self.rows = rows
 
     def _gather(self, situations: dict[str, Place | None]) -> None:
         names, arities = self.signature.names, self.signature.arities

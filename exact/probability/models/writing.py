@@ -40,9 +40,7 @@ def _declarations(contents: Contents) -> Iterator[str]:
 def may_be_misread(contents: Contents) -> bool:
     """Whether the model has a name that its own file might give another meaning."""
     declared = contents.declared
-    if contents.rules and declared.abbreviations.keys() != BUILT_IN.keys():
-        return True  # a name in a rule's text may have become short for a type since
-    if not BUILT_IN.keys() <= declared.abbreviations.keys():
+    if contents.rules or not BUILT_IN.keys() <= declared.abbreviations.keys():
         return True
     terms = [term for row in contents.rows for term in row.key]
     terms += [term for term, _ in contents.definitions.values()]

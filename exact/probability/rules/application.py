@@ -7,15 +7,16 @@ from fractions import Fraction
 
 from flint import fmpq
 
-from exact.errors import ExactError, ModelError
+from exact.errors import ExactError, ModelError, quoted
 from exact.numbers.formula import Number
-from exact.numbers.side_conditions import SideConditions
+from exact.numbers.side_conditions import SideConditions, named
+from exact.numbers.signs import is_zero
 from exact.probability.events.circuit import Leaf
 from exact.probability.judgements import Key
 from exact.probability.models.constraints import ANY_SITUATION, Breach, Constraints
 from exact.probability.models.network import Network
 from exact.probability.models.postulates import require_no_circle
-from exact.probability.models.statements import Group, Rule, heading
+from exact.probability.models.statements import Group, Row, Rule, heading, lines_of
 from exact.probability.models.vocabulary import SITUATION, Vocabulary
 from exact.probability.rules.consequences import Consequences
 from exact.probability.rules.expansion import Expansion
@@ -33,19 +34,36 @@ def apply_rules(vocabulary: Vocabulary, thresholds: Mapping[str, tuple[Number, o
             raise ModelError(f"a rule uses {name}, whose threshold is a symbol", "give it a value")
         return as_fraction(value)
 
-    for rule in vocabulary.rules:
-        if figure := rule.figure:
-            try:
-                SideConditions().probability(figure.value, lambda: figure.heading)
-            except ExactError as error:
-                raise error.at(rule.place) from None
+    _check_values(vocabulary.rules)
     require_no_circle(vocabulary.rules)
     expansion = Expansion(vocabulary)
-    vocabulary.rows, vocabulary.groups = expansion.rows(), expansion.groups
+    vocabulary.groups = expansion.groups
     if expansion.derived or expansion.demands or expansion.exclusions:
         placing = _Placing(expansion, Consequences(expansion, Network(), threshold))
         vocabulary.constraints, vocabulary.groups = placing.constraints(), placing.groups
+    vocabulary.rows = expansion.rows(vocabulary.constraints.breaches)
     _note_types(vocabulary, [*expansion.stated, *expansion.derived])
+
+
+def _check_values(rules: list[Rule]) -> None:
+    """A general row can be wrong even if no individual falls under it yet."""
+    seen: dict[object, Row] = {}
+    for rule in rules:
+        for row in (said for said in rule.says if isinstance(said, Row)):
+            first = (
+                seen.setdefault((rule.domains, row.key, frozenset(row.conditions)), row)
+                if not rule.is_exception
+                else row
+            )
+            if not is_zero(first.value - row.value):
+                values = f"{named(first.value)} and {named(row.value)}{lines_of(first, row)}"
+                message = f"the row {quoted(rule, 100)} is given two values, {values}"
+                raise ModelError(message, "keep one of them", rule.place)
+        if figure := rule.figure:
+            try:
+                SideConditions().probability(figure.value, figure.heading.__str__)
+            except ExactError as error:
+                raise error.at(rule.place) from None
 
 
 def _note_types(vocabulary: Vocabulary, keys: list[Key]) -> None:

@@ -13,6 +13,7 @@ from exact.numbers.signs import is_zero
 from exact.probability.clauses import Grounder
 from exact.probability.events.circuit import FALSE, TRUE
 from exact.probability.inference.weighing import Weigher
+from exact.probability.models.constraints import BrokenRuleError
 from exact.probability.models.statements import Row, Rule, heading, lines_of
 
 
@@ -35,7 +36,7 @@ def coin(row: Row, grounder: Grounder, weigher: Weigher, conditions: SideConditi
     if not conditions.at_most(row.value, most):
         if row.key in constraints.breaches:
             message = f"{stated} the rules leave it at most {named(most)}"
-            raise _refusal(message, "lower it, or change the others", row, grounder)
+            raise _refusal(message, "lower it, or list what the rules need of it", row, grounder)
         entailed = grounder.network.entailed[row.key]
         message = f"{stated} it entails {entailed}, whose probability is only {named(most)}"
         raise ModelError(message, "lower it, or raise the noun's")
@@ -51,4 +52,4 @@ def _refusal(message: str, hint: str, row: Row, grounder: Grounder) -> ModelErro
     lines = [line for breach in breaches[:20] for line in breach.sources()]
     rules = list({quoted(line, 100): None for line in lines if isinstance(line, Rule)})
     message += lines_of(row, *lines) + (f": {'; '.join(rules[:3])}" if rules else "")
-    return ModelError(message, hint)
+    return BrokenRuleError(message, hint)

@@ -13,11 +13,11 @@ from fractions import Fraction
 from flint import fmpq
 
 from exact.budget import Meter
-from exact.errors import ModelError, quoted
+from exact.errors import quoted
 from exact.probability.clauses import Grounder
 from exact.probability.events.circuit import FALSE, TRUE, Circuit, Count, Event, Leaf
 from exact.probability.judgements import Key
-from exact.probability.models.constraints import AllOf, Breach, Counted, Holds
+from exact.probability.models.constraints import AllOf, Breach, BrokenRuleError, Counted, Holds
 from exact.probability.models.network import Network, Table, Variable
 from exact.probability.models.postulates import word_of
 from exact.probability.models.statements import Row, Rule, lines_of
@@ -151,7 +151,7 @@ class Consequences(Grounder):
                 f"the rule {quoted(lines[0], 100)} cannot hold{_given(lines)}{lines_of(*lines)}"
             )
             hint = "what is not listed has probability 0; change the rule or the judgements"
-            raise ModelError(message, hint, lines[0].place)
+            raise BrokenRuleError(message, hint, lines[0].place)
         self._work.spend()
         for way in self._multiplied_out(event):
             yield Breach(way, sources)
@@ -164,8 +164,9 @@ class Consequences(Grounder):
         self._work.spend(len(parts := circuit.parts[abs(event)]))
         if event < 0:
             return [way for part in parts for way in self._multiplied_out(-part)]
-        ways = [TRUE]
-        for options in map(self._multiplied_out, parts):
+        choices = list(map(self._multiplied_out, parts))
+        ways = [circuit.all_of(options[0] for options in choices if len(options) == 1)]
+        for options in (options for options in choices if len(options) != 1):
             if len(ways) > 1 and len(ways) * len(options) > _MOST_WAYS:
                 return [event]
             ways = [circuit.all_of(pair) for pair in itertools.product(ways, options)]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from exact.budget import Meter
 from exact.numbers.formula import ZERO
@@ -206,9 +206,27 @@ class Expansion:
                 elif len(keys) > 1:
                     self.groups.append(Group(keys, said.place))
 
-    def rows(self) -> list[Row]:
+    def rows(self, bound: Iterable[Key]) -> list[Row]:
         """A derived judgement has no chance of its own: its formula alone makes it hold."""
+        tables = {**self.stated, **{key: self._apart(self.stated[key]) for key in bound}}
         derived = (
             Row(key, (), ZERO, found[0][0].rule.place) for key, found in self.derived.items()
         )
-        return [*itertools.chain(*self.stated.values()), *derived]
+        return [*itertools.chain(*tables.values()), *derived]
+
+    def _apart(self, rows: list[Row]) -> list[Row]:
+        """Rows that agree may overlap; but under a postulate each case needs its own coin."""
+        done: list[Row] = []
+        pending = rows[::-1]
+        while pending:
+            row = pending.pop()
+            self._meter.spend(len(rows) // 8 + 1)
+            alike = (o for o in rows if o is not row and o.value == row.value and overlap(o, row))
+            own = dict(row.conditions)
+            unsettled = [key for other in alike for key, _ in other.conditions if key not in own]
+            if row.value == 0 or row.value == 1 or not unsettled:
+                done.append(row)
+            else:
+                cases = ((*row.conditions, (unsettled[0], holds)) for holds in (False, True))
+                pending += [row._replace(conditions=case) for case in cases]
+        return done
