@@ -126,13 +126,15 @@ def _tree(tree: Tree) -> Page:
 
 @page.register
 def _reading(reading: Reading) -> Page:
-    return Page([reading.tree.bracketed(), [[reading.type]]])
+    return Page([reading.label, [[reading.type]]])
 
 
 @page.register
 def _readings(readings: Readings) -> Page:
-    rows = [[str(number), reading.tree.bracketed()] for number, reading in enumerate(readings[:10])]
-    heading = _counted(readings.size, "reading")
+    rows = [[str(number), reading.label] for number, reading in enumerate(readings[:10])]
+    heading = readings.counted()
+    if heading.startswith("more"):
+        return Page([heading, rows, "..."])
     return Page([heading, rows, *more(readings.size, len(rows), "readings")])
 
 

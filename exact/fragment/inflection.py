@@ -1,4 +1,4 @@
-"""Whether one word can be a form of another: `noun mouse, mice`, but not `noun dog, donkey`."""
+"""The forms of an English word, and whether one word can be a form of another in any language."""
 
 from __future__ import annotations
 
@@ -21,6 +21,8 @@ _VERB_ENDINGS = frozenset(
     "amos emos imos iamo ano ono iyor uyor mek mak".split()
 )
 
+_PREFIXES = ["", *"be for fore mis out over re un under up with".split()]
+
 
 @functools.cache
 def _irregular() -> dict[tuple[str, str], list[str]]:
@@ -35,7 +37,7 @@ def _irregular_forms(word: str, kind: str) -> Iterator[str]:
     """A compound goes as its last part does: firemen, understood."""
     for cut in range(len(word)):
         for ending in _irregular().get((kind, word[cut:]), ()):
-            yield word[:cut] + ending
+            yield from (word[:cut] + variant for variant in ending.split("/"))
 
 
 def with_s(word: str) -> str:
@@ -64,9 +66,53 @@ def _past_forms(verb: str) -> set[str]:
     return regular | set(_irregular_forms(verb, "past"))
 
 
+def plurals(noun: str) -> list[str]:
+    """The plural of an English noun, in each of its spellings."""
+    if head := re.match("(.+?)([- ](?:in|of)[- ].+)", noun):
+        return [form + head[2] for form in plurals(head[1])]
+    last = re.split("[- ]", noun)[-1]
+    for ending in (last, *(f"-{last[cut:]}" for cut in range(len(last)))):
+        for forms in _irregular().get(("noun", ending), ()):
+            stem = noun.removesuffix(ending.lstrip("-"))
+            return [stem + form for form in forms.split("/")]
+    return [noun + "s", noun + "es"] if re.search("[^aeiou]o$", noun) else [with_s(noun)]
+
+
+def _regular_stems(verb: str) -> list[str]:
+    """Doubling goes by stress, which spelling shows only in a word of one syllable."""
+    if re.search("[aeiou]c$", verb):
+        return [verb + "k"]
+    if not re.search("(^|[^aeiou]|qu)[aeiou][b-df-hj-np-tvz]$", verb):
+        return [verb]
+    is_short = len(re.findall("[aeiouy]+", verb.lstrip("y"))) == 1
+    return [verb + verb[-1]] if is_short else [verb, verb + verb[-1]]
+
+
+def _irregular_pasts(verb: str) -> list[list[str]]:
+    for prefix in _PREFIXES:
+        if verb.startswith(prefix) and (row := _irregular().get(("past", verb[len(prefix) :]))):
+            return [[prefix + form for form in forms.split("/")] for forms in (row[0], row[-1])]
+    return []
+
+
+def conjugated(verb: str) -> list[list[str]]:
+    """The spellings of each form of an English verb: drink, drinks, drank, drinking, drunk."""
+    verb, space, rest = verb.partition(" ")
+    stems = _regular_stems(verb)
+    third = _irregular().get(("present", verb)) or [
+        verb + "es" if re.search("[^aeiou]o$", verb) else with_s(verb)
+    ]
+    regular = [re.sub("e$", "", re.sub("(?<=[^aeiou])y$", "i", stem)) + "ed" for stem in stems]
+    past, participle = _irregular_pasts(verb) or (regular, regular)
+    ing = [re.sub("(?<=.[^eoy])e$", "", re.sub("ie$", "y", stem)) + "ing" for stem in stems]
+    return [
+        [form + space + rest for form in forms] for forms in ([verb], third, past, ing, participle)
+    ]
+
+
 def _english_forms(word: str, is_noun: bool) -> set[str]:
     if is_noun:
-        return {word, *_s_forms(word), *_irregular_forms(word, "plural")}
+        return {word, *_s_forms(word), *_irregular_forms(word, "plural"), *plurals(word)}
     present = _irregular().get(("present", word), ())
     return {word, *_s_forms(word), *present, *_past_forms(word), *_ing_forms(word)}
 

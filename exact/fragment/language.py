@@ -3,33 +3,69 @@
 from __future__ import annotations
 
 import functools
+import math
+from contextlib import suppress
+from dataclasses import dataclass
 from typing import Any
 
 from exact.budget import depth_guarded, require
-from exact.errors import AmbiguityError, ExactError, Place, quoted
-from exact.fragment import lexicon as lexicons
-from exact.fragment.parsing import SentenceParser
-from exact.fragment.trees import Reading, Readings, are_equivalent
-from exact.fragment.words import words_in
+from exact.errors import AmbiguityError, ExactError, ParseError, Place, quoted
+from exact.fragment import loading
+from exact.fragment.agreement import Agreement
+from exact.fragment.features import NONE, Demands
+from exact.fragment.lexicon import Composition, Daughter, Lexicon, Production
+from exact.fragment.parsing import Forest, SentenceParser
+from exact.fragment.resolution.listing import ResolvedReadings
+from exact.fragment.texts import sentences_in
+from exact.fragment.trees import TEXT, Reading, Readings
+from exact.fragment.words import Word, words_in
 from exact.shown import Shown
 from exact.text import FilePath, cleaned, read_file
 from exact.ttr.operations import as_term
-from exact.ttr.terms import Term, TermLike
+from exact.ttr.terms import RecordType, Term, TermLike, Variable
 
 _LISTED = 8
+
+
+@dataclass(frozen=True)
+class Question:
+    """What a question asks: whether a type has a witness, who has a property, or how many do.
+
+    `kind` is "polar", "wh" or "count", and `term` is the type or the property.
+
+    >>> Fragment().question("Who smiles?")
+    Question(kind='wh', term=λr : [x : Ind] . [e : smile(r.x)])
+    """
+
+    kind: str
+    term: Term
+
+    def __repr__(self) -> str:
+        return f"Question(kind={self.kind!r}, term={self.term})"
 
 
 class Fragment(Shown):
     """Words and rules. `Fragment()` is the built-in one, which has both papers' sentences."""
 
     def __init__(self) -> None:
-        self._lexicon = lexicons.built_in()
+        self._lexicon = loading.built_in()
 
     @staticmethod
-    def _of(lexicon: lexicons.Lexicon) -> Fragment:
+    def _of(lexicon: Lexicon) -> Fragment:
         made = Fragment.__new__(Fragment)
         made._lexicon = lexicon
         return made
+
+    @staticmethod
+    @functools.cache
+    def wide() -> Fragment:
+        """More of English: determiners, relative clauses, agreement, scope and pronouns.
+
+        >>> wide = Fragment.wide().extended("noun poet\\nverb hum")
+        >>> print(wide.meaning("Kim is a poet who doesn't hum"))
+        [restr : [e : poet(kim)], e : [e : ¬[e : hum(kim)]]]
+        """
+        return Fragment._of(loading.wide())
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Fragment._of, (self._lexicon,)
@@ -38,8 +74,8 @@ class Fragment(Shown):
     @depth_guarded
     def parse(text: str, *, english: bool = True, file: str = "") -> Fragment:
         """The built-in fragment with more entries; with `english=False`, those entries alone."""
-        base = lexicons.built_in() if english else lexicons.empty()
-        return Fragment._of(lexicons.extended(base, text, file))
+        base = loading.built_in() if english else loading.empty()
+        return Fragment._of(loading.extended(base, text, file))
 
     @staticmethod
     def load(path: FilePath, *, english: bool = True) -> Fragment:
@@ -48,7 +84,7 @@ class Fragment(Shown):
     @depth_guarded
     def extended(self, text: str, *, file: str = "") -> Fragment:
         """A new fragment with these entries as well."""
-        return Fragment._of(lexicons.extended(self._lexicon, text, file))
+        return Fragment._of(loading.extended(self._lexicon, text, file))
 
     @functools.cached_property
     def _parser(self) -> SentenceParser:
@@ -64,7 +100,8 @@ class Fragment(Shown):
         """The words of each lexical category."""
         found: dict[str, list[str]] = {}
         for keys, senses in self._lexicon.entries.items():
-            for category, _ in senses:
+            categories = [sense.category for sense in senses]
+            for category in dict.fromkeys(categories) if self._lexicon.is_wide else categories:
                 found.setdefault(category, []).append(" ".join(keys).replace(" 's", "'s"))
         for keys, doubt in self._lexicon.doubts.items():
             if (word := " ".join(keys)) not in found.setdefault(doubt.category, []):
@@ -77,32 +114,99 @@ class Fragment(Shown):
         words = words_in(place.text)
         require("words", len(words), "the length of this sentence", "split it into shorter ones")
         words = list(map(self._parser.known, words))
-        forest = self._parser.forest(words, self._lexicon.category(category), place)
-        return Readings(forest, words, self._lexicon)
+        category = self._lexicon.category(category)
+        if not self._lexicon.is_wide:
+            return Readings(self._parser.forest(words, category, place), words, self._lexicon)
+        sentences = sentences_in(place.text, words, self._lexicon)
+        if category != "S":
+            sentences = [[word for sentence in sentences for word in sentence]]
+        words, forests = [], []
+        for sentence in sentences:
+            forest, used = self._sentence(sentence, category, len(words), place)
+            forests.append(forest)
+            words += used
+        return ResolvedReadings(_text(forests), words, self._lexicon, place)
+
+    def _sentence(
+        self, words: list[Word], category: str, first: int, place: Place
+    ) -> tuple[Forest, list[Word]]:
+        """A sentence's parses and its words. Commas count only if the grammar can use them all."""
+
+        def parsed(words: list[Word]) -> tuple[Forest, list[Word]]:
+            forest = self._parser.forest(words, category, place)
+            return Agreement(self._lexicon, words, first, place).checked(forest), words
+
+        plain = [word for word in words if word.key != ","]
+        if len(plain) == len(words):
+            return parsed(words)
+        try:
+            return parsed(words)
+        except ParseError as error:
+            with suppress(ParseError):
+                return parsed(plain)
+            if error.message.startswith("','"):
+                return parsed(plain)
+            raise
 
     @depth_guarded
     def reading(self, phrase: str, category: str = "S") -> Reading:
         """The one reading of a phrase, or the first of equivalent ones. An error lists others."""
         found = self.readings(phrase, category)
-        if found.size == 1 or are_equivalent(found):
+        if found.are_equivalent():
             return found[0]
         shown = found[:_LISTED]
-        texts = [reading.tree.bracketed() for reading in shown]
+        texts = [reading.label for reading in shown]
         if len(set(texts)) < len(texts):
             texts = [f"{text}    {quoted(one.type, 200)}" for text, one in zip(texts, shown)]
         listing = "".join(f"\n  {number}: {text}" for number, text in enumerate(texts))
         raise AmbiguityError(
-            f"{quoted(phrase)} has {found.size:,} readings:{listing}"
-            + "\n  ..." * (found.size > _LISTED),
+            f"{quoted(phrase)} has {found.counted()}:{listing}"
+            + "\n  ..." * found.reaches(_LISTED),
             "choose one with round brackets, or take readings(...)[i].type",
         )
 
     def meaning(self, phrase: str, category: str = "S") -> Term:
         return self.reading(phrase, category).type
 
+    @functools.cached_property
+    def _asking(self) -> Fragment:
+        return (
+            self if self._lexicon.is_wide else Fragment._of(loading.with_questions(self._lexicon))
+        )
+
+    def question(self, text: str) -> Question:
+        """What a question asks. An ambiguous one is an error.
+
+        >>> Fragment().question("Does John smoke?")
+        Question(kind='polar', term=[e : smoke(john, now)])
+        """
+        try:
+            fragment = self._asking
+        except ExactError:
+            hint = "questions need the categories of Fragment() or Fragment.wide()"
+            raise ExactError("this fragment has no questions", hint) from None
+        errors = []
+        for kind, category in loading.QUESTIONS.items():
+            try:
+                return Question(kind, fragment.meaning(text, category))
+            except ParseError as error:
+                errors.append(error)
+        raise max(errors, key=lambda one: one.place.offset if one.place else 0)
+
     def term(self, notation: TermLike) -> Term:
         """Read a term with this fragment's predicates and quantifiers."""
         return as_term(notation, self._lexicon.signature.copy(closed=False))
+
+
+def _text(sentences: list[Forest]) -> Forest:
+    """Several sentences mean [e1 : S1, e2 : S2, ...], so each can depend on those before it."""
+    if (count := len(sentences)) == 1:
+        return sentences[0]
+    template = RecordType(tuple((f"e{at + 1}", Variable(count - at)) for at in range(count)))
+    production = Production(TEXT, (Daughter("S"),) * count)
+    rule = Composition(production, template, Demands(NONE, (NONE,) * count, 0))
+    size = math.prod(sentence.size for sentence in sentences)
+    return Forest(size, 0, sentences[-1].end, [(rule, size, tuple(sentences))])
 
 
 @functools.cache

@@ -6,21 +6,23 @@ import itertools
 import operator
 import sys
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, overload
 
 from exact.budget import Meter, depth_guarded
 from exact.errors import LimitError, NoSuchReadingError
-from exact.fragment.lexicon import Lexicon
-from exact.fragment.parsing import Composition, Forest, Sense
-from exact.fragment.words import Word
+from exact.fragment.features import NONE, Features
+from exact.fragment.lexicon import Composition, Entry, Lexicon, gap_bound
+from exact.fragment.numerals import counting_to
+from exact.fragment.parsing import Forest, Sense
+from exact.fragment.words import Word, spelt
 from exact.shown import Shown
 from exact.ttr.reduction import Derivation, normalise, reduction_steps
 from exact.ttr.subtyping import equivalent
 from exact.ttr.terms import Lambda, Term
-from exact.ttr.traversal import with_free
 
+TEXT = "Text"  # the category of several sentences
 _COMPOSING = 50  # the steps that one composition counts for
 
 
@@ -32,6 +34,20 @@ class Tree(Shown):
     children: tuple[Tree | str, ...]
     term: Term
     content_words: int
+    start: int = field(default=0, compare=False)  # its words, by their numbers in the text
+    end: int = field(default=0, compare=False)
+    features: Features = field(default=NONE, compare=False)
+    rule: Composition | None = field(default=None, compare=False)
+    in_doubt: bool | None = field(default=None, compare=False)  # whether other parses split it
+
+    @cached_property
+    def daughters(self) -> list[Tree]:
+        return [child for child in self.children if isinstance(child, Tree)]
+
+    @property
+    def demands(self) -> Iterator[tuple[Tree, Features]]:
+        """Each daughter, with what the rule asks of it."""
+        return zip(self.daughters, self.rule.demands.daughters if self.rule else ())
 
     @property
     def meaning(self) -> Term:
@@ -47,7 +63,7 @@ class Tree(Shown):
 
     @property
     def words(self) -> str:
-        return " ".join(item for item in self._walk() if isinstance(item, str))
+        return _closed_up(" ".join(item for item in self._walk() if isinstance(item, str)))
 
     def __str__(self) -> str:
         pieces = (
@@ -61,14 +77,19 @@ class Tree(Shown):
         parts = []
         for child in self.children:
             text = child if isinstance(child, str) else child.bracketed()
-            inner = isinstance(child, Tree) and len(self.children) > 1 and child._is_recursive()
+            inner = isinstance(child, Tree) and len(self.children) > 1 and child._needs_brackets()
             parts.append(f"({text})" if inner else text)
-        return " ".join(parts)
+        return ". ".join(parts) if self.category == TEXT else _closed_up(" ".join(parts))
 
-    def _is_recursive(self) -> bool:
-        """Whether it has a daughter of its own category, so that its extent may be in doubt."""
-        inner = [child.category for child in self.children if isinstance(child, Tree)]
-        return len(self.children) > 1 and self.category in inner
+    def _needs_brackets(self) -> bool:
+        """Unless we know, its extent may be in doubt if it has a daughter of its own category."""
+        if self.in_doubt is not None:
+            return self.in_doubt and self.end - self.start > 1
+        return len(self.children) > 1 and self.category in [one.category for one in self.daughters]
+
+
+def _closed_up(words: str) -> str:
+    return words.replace(" ,", ",")
 
 
 @dataclass(frozen=True, repr=False)
@@ -80,6 +101,15 @@ class Reading(Shown):
     @property
     def term(self) -> Term:
         return self.tree.term
+
+    @property
+    def label(self) -> str:
+        """What tells this reading from the others, in a few words.
+
+        >>> [one.label for one in readings("every boy doesn't smile", Fragment.wide())]
+        ['every > not', 'not > every']
+        """
+        return self.tree.bracketed()
 
     @cached_property
     @depth_guarded
@@ -97,7 +127,18 @@ class Readings(Shown, Sequence[Reading]):
 
     def __init__(self, forest: Forest, words: list[Word], lexicon: Lexicon) -> None:
         self._forest, self._words, self._lexicon = forest, words, lexicon
-        self.size = forest.size
+
+    @property
+    def size(self) -> int:
+        return self._forest.size
+
+    def reaches(self, index: int) -> bool:
+        """Whether there is a reading of this number, without counting the rest."""
+        return index < self.size
+
+    def counted(self) -> str:
+        """How many readings there are, in words."""
+        return f"{self.size:,} reading{'s' * (self.size != 1)}"
 
     def __len__(self) -> int:
         if self.size > sys.maxsize:
@@ -114,40 +155,59 @@ class Readings(Shown, Sequence[Reading]):
     @depth_guarded
     def __getitem__(self, index: Any) -> Any:
         if isinstance(index, slice):
-            return [self[position] for position in range(*index.indices(self.size))]
-        if not -self.size <= operator.index(index) < self.size:
+            ends = index.start or 0, -1 if index.stop is None else index.stop
+            is_early = min(*ends, index.step or 0) >= 0 and self.reaches(max(ends))
+            size = max(ends) if is_early else self.size
+            return [self[position] for position in range(*index.indices(size))]
+        position = operator.index(index)
+        position += self.size if position < 0 else 0
+        if position < 0 or not self.reaches(position):
             raise NoSuchReadingError(
                 f"there is no reading {index}", f"there are {self.size}, from 0 on"
             )
-        return Reading(self._tree(self._forest, index % self.size))
+        return self._reading(position)
+
+    def _reading(self, index: int) -> Reading:
+        return Reading(self._tree(self._forest, index))
+
+    def _is_in_doubt(self, forest: Forest) -> bool | None:
+        return None
 
     def _tree(self, forest: Forest, index: int) -> Tree:
         for step, size, parts in forest.ways:  # noqa: B007
             if index < size:
                 break
             index -= size
+        where = forest.start, forest.end, forest.features
+        doubt = self._is_in_doubt(forest)
         if isinstance(step, Sense):
             words = self._words[forest.start : forest.end]
-            category, meaning = self._entry(forest, step)
-            text = " ".join([word.text for word in words]).replace(" 's", "'s")
-            return Tree(category, (text,), meaning, int(category in self._lexicon.content))
+            category, meaning, _ = self._entry(forest, step)
+            for number in [word.number for word in words if word.number is not None]:
+                meaning = counting_to(number, meaning)
+            content = int(category in self._lexicon.content)
+            return Tree(category, (spelt(words),), meaning, content, *where, None, doubt)
         trees = []
         for part in parts:
             index, own = divmod(index, part.size)
             trees.append(self._tree(part, own))
-        return trees[0] if step is None else self._composed(step, trees)
-
-    def _entry(self, forest: Forest, sense: Sense) -> tuple[str, Term]:
-        keys = tuple([word.key for word in self._words[forest.start : forest.end]])
-        return self._lexicon.entries[keys][sense.position]
-
-    def _composed(self, step: Composition, trees: list[Tree]) -> Tree:
-        production, template = step
-        term = _filled(template, [tree.term for tree in trees])
+        if step is None:
+            return trees[0] if doubt is None else replace(trees[0], in_doubt=True)
+        production, _, demands = step
+        term = step.filled(
+            [
+                gap_bound(tree.term) if "gapped" in asked else tree.term
+                for tree, asked in zip(trees, demands.daughters)
+            ]
+        )
         remaining = iter(trees)
         children = [text if is_word else next(remaining) for text, is_word in production.daughters]
         content = sum([tree.content_words for tree in trees])
-        return Tree(production.mother, tuple(children), term, content)
+        return Tree(production.mother, tuple(children), term, content, *where, step, doubt)
+
+    def _entry(self, forest: Forest, sense: Sense) -> Entry:
+        keys = tuple([word.key for word in self._words[forest.start : forest.end]])
+        return self._lexicon.entries[keys][sense.position]
 
     def _meanings(self, forest: Forest, done: dict[int, set[Term]], meter: Meter) -> set[Term]:
         """The distinct meanings, found part by part: readings that agree do not multiply."""
@@ -155,19 +215,28 @@ class Readings(Shown, Sequence[Reading]):
             found = set()
             for step, _, parts in forest.ways:
                 if isinstance(step, Sense):
-                    found.add(normalise(self._entry(forest, step)[1]))
+                    found.add(normalise(self._entry(forest, step).meaning))
                     continue
                 options = [self._meanings(part, done, meter) for part in parts]
                 for chosen in itertools.product(*options):
                     meter.spend(_COMPOSING)
-                    made = chosen[0] if step is None else _filled(step.template, chosen)
+                    made = chosen[0] if step is None else step.filled(chosen)
                     found.add(normalise(made, meter))
             done[id(forest)] = found
         return done[id(forest)]
 
-
-def _filled(template: Term, daughters: Sequence[Term]) -> Term:
-    return with_free(template, lambda index, depth: daughters[-1 - index])
+    def are_equivalent(self) -> bool:
+        """Whether all the readings mean the same, so that any will do."""
+        if self.size == 1:
+            return True
+        instead = "choose one with round brackets"
+        meter = Meter("steps", "the work of comparing the readings", instead)
+        first = self[0].type
+        # Nearly every real ambiguity shows in a few readings, however many there are.
+        samples = {1, self.size // 3, self.size // 2, self.size - 1}
+        if not all(_alike(first, self[index].type, meter) for index in samples):
+            return False
+        return all(_alike(first, other, meter) for other in self._meanings(self._forest, {}, meter))
 
 
 def _alike(left: Term, right: Term, meter: Meter) -> bool:
@@ -175,16 +244,3 @@ def _alike(left: Term, right: Term, meter: Meter) -> bool:
     while isinstance(left, Lambda) and isinstance(right, Lambda) and left.domain == right.domain:
         left, right = left.body, right.body
     return equivalent(left, right, meter)
-
-
-def are_equivalent(readings: Readings) -> bool:
-    """Whether all the readings mean the same, so that any will do."""
-    meter = Meter("steps", "the work of comparing the readings", "choose one with round brackets")
-    first = readings[0].type
-    # Nearly every real ambiguity shows in a few readings, however many there are.
-    samples = {1, readings.size // 3, readings.size // 2, readings.size - 1}
-    if not all(_alike(first, readings[index % readings.size].type, meter) for index in samples):
-        return False
-    return all(
-        _alike(first, other, meter) for other in readings._meanings(readings._forest, {}, meter)
-    )

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from exact.spelling import folded
@@ -19,6 +20,7 @@ class Word(NamedTuple):
     key: str  # what the lexicon knows it by
     text: str
     offset: int
+    number: int | None = None  # the value of a numeral
 
 
 def words_in(text: str) -> list[Word]:
@@ -30,6 +32,10 @@ def words_in(text: str) -> list[Word]:
         if match["stem"]:
             found.append(Word("not", "not", match.start("negation")))
     return found
+
+
+def spelt(words: Sequence[Word]) -> str:
+    return " ".join([word.text for word in words]).replace(" 's", "'s").replace(" ,", ",")
 
 
 def keys_of(text: str) -> tuple[str, ...]:

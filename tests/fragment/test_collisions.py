@@ -146,7 +146,6 @@ def test_a_rich_file_of_the_first_release_keeps_its_meanings(phrase, category, e
     assert Fragment.load(RICH).meaning(phrase, category) == term(expected, declarations)
 
 
-def test_the_work_inside_lark_is_metered():
-    """This holds the one use of Lark's insides. The sentence fails, so none of it is packed."""
+def test_the_work_of_a_parse_that_fails_is_metered():
     with limits(steps=2000), pytest.raises(LimitError, match="parsing"):
         readings("Kim smiles and Kim laughs or " * 15)

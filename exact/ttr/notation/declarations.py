@@ -16,7 +16,9 @@ from exact.ttr.traversal import constants
 
 KINDS = frozenset({"predicates", "quantifier", "basic_types", "abbreviation"})
 HINT = "write predicate run(Ind), type Time, or quantifier no : both = 0"
-PARSER = Parser("notation.lark", "declaration.lark", "fragment.lark", start=["term", "entry"])
+PARSER = Parser(
+    "notation.lark", "declaration.lark", "fragment.lark", start=["term", "entry", "composition"]
+)
 
 
 def declare(node: Node, place: Place, signature: Signature) -> None:

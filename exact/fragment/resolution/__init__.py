@@ -1,0 +1,1 @@
+"""From a parse in the wide fragment to its readings: scope, pronouns, and equivalence."""

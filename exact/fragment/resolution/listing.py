@@ -1,0 +1,182 @@
+"""The readings of a text in the wide fragment, found one by one as they are asked for."""
+
+from __future__ import annotations
+
+import dataclasses
+import itertools
+from collections import Counter
+from collections.abc import Hashable, Iterator
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from exact.budget import Meter, depth_guarded
+from exact.errors import ParseError, Place
+from exact.fragment.lexicon import Lexicon
+from exact.fragment.parsing import Forest
+from exact.fragment.resolution import marks
+from exact.fragment.resolution.anaphora import Refusal, Resolver
+from exact.fragment.resolution.equivalence import truth_conditions
+from exact.fragment.resolution.mentions import PRONOUNS, Mentions
+from exact.fragment.resolution.scope import Scoper
+from exact.fragment.trees import Reading, Readings, Tree
+from exact.fragment.words import Word
+from exact.ttr.reduction import normalise
+from exact.ttr.terms import Term
+
+_COUNTED = 100  # past this, a message does not wait to count
+_PARSE_WORK = 30  # the steps that each word of a parse counts for
+Span = tuple[int, int]
+
+
+class _Candidate(NamedTuple):
+    parse: Tree
+    term: Term
+    unreduced: Term | None  # None if pronouns were resolved, which no β-step does
+    notes: tuple[str, ...]
+
+
+class ResolvedReading(Reading):
+    """A parse with its scope and its pronouns settled."""
+
+    def __init__(self, candidate: _Candidate, label: str) -> None:
+        vars(self).update(_candidate=candidate, _label=label)
+
+    _candidate: _Candidate
+    _label: str
+
+    @property
+    def label(self) -> str:
+        return self._label
+
+    @cached_property
+    @depth_guarded
+    def type(self) -> Term:
+        return marks.unmarked(self._candidate.term, {})
+
+    @cached_property
+    @depth_guarded
+    def tree(self) -> Tree:
+        """The parse. Its parts have the meanings of their words, and its root this reading's."""
+        parse, _, unreduced, _ = self._candidate
+        if unreduced is None:
+            return dataclasses.replace(parse, term=self.type)
+        if normalise(parse.term) == self.type:
+            return parse
+        return dataclasses.replace(parse, term=marks.unmarked(unreduced, {}))
+
+
+class ResolvedReadings(Readings):
+    """Equivalent readings come once, so `size` has to find them all."""
+
+    def __init__(self, forest: Forest, words: list[Word], lexicon: Lexicon, place: Place) -> None:
+        super().__init__(forest, words, lexicon)
+        self._place = place
+        self._found: list[Reading] = []
+        self._rest: Iterator[Reading] | None = None
+        self._shared: dict[int, frozenset[Span]] = {}
+        self.reaches(0)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return ResolvedReadings, (self._forest, self._words, self._lexicon, self._place)
+
+    @property
+    def size(self) -> int:
+        self._find(None)
+        return len(self._found)
+
+    def reaches(self, index: int) -> bool:
+        self._find(index + 1)
+        return index < len(self._found)
+
+    def counted(self) -> str:
+        return f"more than {_COUNTED} readings" if self.reaches(_COUNTED) else super().counted()
+
+    def _reading(self, index: int) -> Reading:
+        return self._found[index]
+
+    def are_equivalent(self) -> bool:
+        return not self.reaches(1)
+
+    @depth_guarded
+    def _find(self, count: int | None) -> None:
+        while count is None or len(self._found) < count:
+            # A search that was refused or interrupted starts again, under the limits of the day.
+            rest = self._rest or itertools.islice(self._distinct(), len(self._found), None)
+            self._rest = None
+            reading = next(rest, None)
+            self._found += [reading] if reading else []
+            self._rest = rest
+            if reading is None:
+                return
+
+    def _distinct(self) -> Iterator[Reading]:
+        instead = "take readings(...)[i] for a small i, add round brackets, or split the text"
+        meter = Meter("steps", "the work of listing the readings", instead)
+        seen: set[Hashable] = set()
+        labels: Counter[str] = Counter()
+        candidates = self._candidates(meter)
+        first = next(candidates)
+        for candidate in itertools.chain([first], candidates):
+            if candidate is not first:  # so that a lone reading is never compared
+                seen = seen or {truth_conditions(first.term, meter)}
+                if (conditions := truth_conditions(candidate.term, meter)) in seen:
+                    continue
+                seen.add(conditions)
+            bracketed = candidate.parse.bracketed()
+            notes = [bracketed] * ("(" in bracketed) + [", ".join(candidate.notes)]
+            label = ": ".join(filter(None, notes)) or bracketed
+            labels[label] += 1
+            yield ResolvedReading(candidate, label + f" ({labels[label]})" * (labels[label] > 1))
+
+    def _candidates(self, meter: Meter) -> Iterator[_Candidate]:
+        refusals: list[Refusal] = []
+        is_empty = True
+        for index in range(self._forest.size):
+            meter.spend(_PARSE_WORK * len(self._words))
+            for candidate in self._of_parse(self._tree(self._forest, index), refusals, meter):
+                is_empty = False
+                yield candidate
+        if is_empty:
+            anaphor, message, hint = refusals[0]
+            raise ParseError(
+                message, hint, self._place.moved(self._words[anaphor.phrase.start].offset)
+            )
+
+    def _of_parse(self, parse: Tree, refusals: list[Refusal], meter: Meter) -> Iterator[_Candidate]:
+        """As in "a goat ... the goat", a definite is an anaphor wherever it can be."""
+        mentions = Mentions(parse, self._lexicon)
+        anaphors = [
+            one
+            for one in mentions.listed
+            if one.features & PRONOUNS or (one.is_description and mentions.antecedents(one))
+        ]
+        while True:
+            failed, is_empty = list[Refusal](), True
+            for scoping in Scoper(self._lexicon, mentions, anaphors, meter).scopings(parse):
+                if not anaphors:
+                    is_empty = False
+                    yield _Candidate(parse, scoping.term, scoping.unreduced, scoping.notes)
+                    continue
+                resolver = Resolver(scoping, mentions, anaphors, meter)
+                for term, notes in resolver.resolutions():
+                    is_empty = False
+                    yield _Candidate(parse, term, None, (*scoping.notes, *notes))
+                failed += filter(None, [resolver.refusal])
+            definites = [refusal.anaphor for refusal in failed if refusal.anaphor.is_description]
+            if not is_empty or not definites:
+                # The scoping that got furthest has the best reason.
+                refusals += sorted(failed, key=lambda refusal: -refusal.anaphor.position)[:1]
+                return
+            anaphors = [one for one in anaphors if one is not definites[-1]]
+
+    def _is_in_doubt(self, forest: Forest) -> bool:
+        return (forest.start, forest.end) not in self._shared_spans(self._forest)
+
+    def _shared_spans(self, forest: Forest) -> frozenset[Span]:
+        """The stretches of words that are a phrase in every parse, and so need no brackets."""
+        if id(forest) not in self._shared:
+            each = [
+                frozenset[Span]().union(*map(self._shared_spans, way[2])) for way in forest.ways
+            ]
+            self._shared[id(forest)] = frozenset.intersection(*each) | {(forest.start, forest.end)}
+        return self._shared[id(forest)]

@@ -1,0 +1,318 @@
+"""Scope by storage: a quantifier or negation is set aside, and then applied at its clause.
+
+They are applied in every order, the order of the words first.
+"""
+
+from __future__ import annotations
+
+import copy
+import itertools
+from collections.abc import Collection, Iterator, Sequence
+from typing import Literal, NamedTuple
+
+from exact.budget import Meter
+from exact.fragment.features import Features
+from exact.fragment.lexicon import Lexicon, gap_bound
+from exact.fragment.resolution import marks
+from exact.fragment.resolution.mentions import PRONOUNS, Mention, Mentions
+from exact.fragment.trees import TEXT, Tree
+from exact.ttr.reduction import normalise
+from exact.ttr.terms import (
+    PPTY,
+    RECTYPE,
+    Apply,
+    Lambda,
+    PType,
+    RecordType,
+    Term,
+    Variable,
+    negation,
+)
+from exact.ttr.traversal import subterms
+
+_NOT = Lambda("T", RECTYPE, RecordType((("e", negation(Variable(1))),)))
+_UNCHANGED = Lambda("P", PPTY, Variable(0))
+_IN_PLACE = frozenset({"proper", "bare", "reflexive"})
+_WORK = 20  # the steps that applying a rule or an operator counts for, besides its reduction
+
+# free: goes anywhere. plural: "the poets" keeps below earlier phrases, and out of a negation just
+# above it. single: "her goat" also keeps above later ones. given: "the goat" goes to the top.
+Freedom = Literal["negation", "free", "plural", "single", "given"]
+
+
+_Applied = dict[tuple[int, ...], tuple[Term, Term]]  # by the positions of some operators
+
+
+class Operator(NamedTuple):
+    phrase: Tree
+    mention: Mention | None  # None for a negation
+    freedom: Freedom
+    term: Term
+    unreduced: Term
+    needs: tuple[int, ...] = ()  # the operators taken out of it, which must outscope it
+
+    @property
+    def position(self) -> int:
+        return self.mention.position if self.mention else self.phrase.start
+
+
+class Raised(NamedTuple):
+    """A phrase that outscopes an earlier negative word. After its clause it is no antecedent."""
+
+    phrase: Tree
+    negative: str
+    clause_end: int
+
+
+class Scoping(NamedTuple):
+    """One way to read a phrase, less the operators that are still in its `store`."""
+
+    term: Term
+    unreduced: Term
+    store: tuple[Operator, ...] = ()
+    notes: tuple[str, ...] = ()
+    raised: tuple[Raised, ...] = ()
+    kept: tuple[Operator, ...] = ()  # those that were applied inside a noun's modifier
+
+
+class Scoper:
+    """The scopings of one parse. `anaphors` are the phrases that will get an antecedent."""
+
+    def __init__(
+        self, lexicon: Lexicon, mentions: Mentions, anaphors: Collection[Mention], meter: Meter
+    ) -> None:
+        self._types, self._mentions = lexicon.categories, mentions
+        self._anaphors, self._meter = anaphors, meter
+
+    def scopings(self, tree: Tree) -> Iterator[Scoping]:
+        kind = self._types.get(tree.category, RECTYPE)
+        if kind not in (RECTYPE, PPTY):  # there is no clause at which to apply anything
+            return self._composed(tree, stores=False)
+        return self._retrieved(self._composed(tree), tree, frozenset({"closed"}))
+
+    def _composed(self, tree: Tree, stores: bool = True) -> Iterator[Scoping]:
+        if tree.rule is None:
+            if stores and tree.category == "Vneg":
+                denial = Operator(tree, None, "negation", _NOT, _NOT)
+                yield Scoping(_UNCHANGED, _UNCHANGED, (denial,))
+            else:
+                yield Scoping(normalise(tree.term), tree.term)
+            return
+        streams = [self._daughter(*pair, tree, stores) for pair in tree.demands]
+        for parts in _combinations(streams):
+            self._meter.spend(_WORK)
+            terms, unreduced = self._arguments(tree, parts)
+            yield Scoping(
+                normalise(tree.rule.filled(terms), self._meter),
+                tree.rule.filled(unreduced),
+                tuple([operator for part in parts for operator in part.store]),
+                tuple([note for part in parts for note in part.notes]),
+                tuple([phrase for part in parts for phrase in part.raised]),
+                tuple([operator for part in parts for operator in part.kept]),
+            )
+
+    def _arguments(self, tree: Tree, parts: Sequence[Scoping]) -> tuple[list[Term], list[Term]]:
+        """The daughters' meanings, with gaps bound and a modified noun within a pronoun's reach."""
+        terms, unreduced, noun = [], [], None
+        for (daughter, asked), part in zip(tree.demands, parts):
+            term, written = part.term, part.unreduced
+            if "gapped" in asked:
+                term, written = gap_bound(term), gap_bound(written)
+            if noun and self._anaphors:
+                term = marks.naming(noun.variable, term, marks.LOCAL)
+            if "antecedent" in asked:
+                noun = self._mentions.of(daughter)
+            terms.append(term)
+            unreduced.append(written)
+        return terms, unreduced
+
+    def _daughter(
+        self, tree: Tree, asked: Features, mother: Tree, stores: bool
+    ) -> Iterator[Scoping]:
+        kind, found = self._types[tree.category], self._composed(tree, stores)
+        if mother.category == TEXT:
+            return self._retrieved(found, tree, frozenset({"closed"}))
+        if self._mentions.is_phrase(tree, mother):
+            stays = "island" in asked
+            return (
+                scoping
+                for inner in found
+                for scoping in self._phrase(inner, self._mentions.of(tree), mother, stays, stores)
+            )
+        if kind == RECTYPE:
+            return self._retrieved(found, tree, asked | {"island"})
+        if kind == PPTY and asked & {"island", "site", "closed"}:
+            return self._retrieved(found, tree, asked)
+        return found
+
+    def _phrase(
+        self, inner: Scoping, mention: Mention, mother: Tree, stays: bool, stores: bool
+    ) -> Iterator[Scoping]:
+        """A noun phrase in its place, or in the store with its variable in its place."""
+        name, features = mention.variable, mention.features
+        if mention in self._anaphors:
+            pronoun = Lambda("P", PPTY, PType(marks.PRONOUN, (name, Variable(0))))
+            inner = Scoping(pronoun, inner.unreduced)
+        freedom = self._freedom(mention, inner)
+        operator = Operator(
+            mention.phrase,
+            mention,
+            freedom,
+            inner.term,
+            inner.unreduced,
+            tuple([nested.position for nested in inner.store]),
+        )
+        notes = (*inner.notes, *(note for one in inner.kept for note in _order([operator, one])))
+        inner = inner._replace(notes=notes, kept=())
+        is_pronoun = mention in self._anaphors and "singular" in features
+        stays = (stays and freedom != "given") or not stores or is_pronoun
+        stays = stays or bool(features & _IN_PLACE)
+        if stays or (freedom != "given" and self._is_opaque(mother)):
+            marked = Lambda("P", PPTY, Apply(inner.term, marks.naming(name, Variable(0))))
+            is_plain = "proper" in features and not self._anaphors
+            yield inner if is_plain else inner._replace(term=normalise(marked, self._meter))
+        if not stays:
+            trace = Lambda("P", PPTY, marks.applied(Variable(0), name))
+            yield inner._replace(term=trace, unreduced=trace, store=(*inner.store, operator))
+
+    def _freedom(self, mention: Mention, inner: Scoping) -> Freedom:
+        if not mention.features & {"definite", "generic", *PRONOUNS}:
+            return "free"
+        if "plural" in mention.features or "generic" in mention.features:
+            return "plural"
+        phrase = mention.phrase
+        depends = any(operator.freedom != "given" for operator in inner.store) or any(
+            phrase.start <= anaphor.position < phrase.end for anaphor in self._anaphors
+        )
+        return "single" if depends else "given"
+
+    def _is_opaque(self, mother: Tree) -> bool:
+        """Whether a verb takes the quantifier itself as its argument, as "seek" does."""
+        return any(
+            isinstance(part, PType) and any(type(one) is Variable for one in part.arguments)
+            for word in mother.daughters
+            if word.category in ("Vt", "Vobj", "Vd", "P") and not word.daughters[1:]
+            for part in subterms(word.term)
+        )
+
+    def _retrieved(
+        self, found: Iterator[Scoping], tree: Tree, asked: Features
+    ) -> Iterator[Scoping]:
+        is_property = self._types.get(tree.category) == PPTY
+        for scoping in found:
+            for applied in _choices(scoping.store, asked):
+                if not applied:
+                    yield scoping
+                    continue
+                positions = {operator.position for operator in applied}
+                passed = tuple([one for one in scoping.store if one.position not in positions])
+                term, unreduced = scoping.term, scoping.unreduced
+                if is_property:
+                    term, unreduced = (Apply(one, Variable(0)) for one in (term, unreduced))
+                done: _Applied = {(): (normalise(term, self._meter), unreduced)}
+                for order in _orders([], applied, self._meter):
+                    term, unreduced = self._applied(order, done)
+                    if is_property:
+                        term, unreduced = (
+                            Lambda("r", PPTY.domain, one) for one in (term, unreduced)
+                        )
+                    yield Scoping(
+                        term,
+                        unreduced,
+                        passed,
+                        (*_order(order), *scoping.notes),
+                        (*scoping.raised, *_raised(order, tree)),
+                        () if asked & {"island", "closed"} else (*order[:1],),
+                    )
+
+    def _applied(self, order: list[Operator], done: _Applied) -> tuple[Term, Term]:
+        """The operators, outermost first, round `done[()]`. Orders that end alike share work."""
+        positions = tuple([operator.position for operator in order])
+        if positions not in done:
+            self._meter.spend(_WORK)
+            first, bodies = order[0], self._applied(order[1:], done)
+            if mention := first.mention:
+                term, unreduced = (marks.abstracted(mention.variable, body) for body in bodies)
+            else:
+                term, unreduced = bodies
+            done[positions] = (
+                normalise(Apply(first.term, term), self._meter),
+                Apply(first.unreduced, unreduced),
+            )
+        return done[positions]
+
+
+def _combinations(streams: list[Iterator[Scoping]]) -> Iterator[tuple[Scoping, ...]]:
+    """Like itertools.product, but it reads no more of a stream than has been asked for."""
+    replayable = [itertools.tee(stream, 1)[0] for stream in streams]
+
+    def after(chosen: tuple[Scoping, ...]) -> Iterator[tuple[Scoping, ...]]:
+        if len(chosen) == len(replayable):
+            yield chosen
+        else:
+            for item in copy.copy(replayable[len(chosen)]):
+                yield from after((*chosen, item))
+
+    return after(())
+
+
+def _choices(store: Sequence[Operator], asked: Features) -> Iterator[list[Operator]]:
+    """The operators to apply here. A site lets quantifiers pass, and an island only definites."""
+    local = [one for one in store if one.freedom != "given" or "closed" in asked]
+    free = [one.position for one in local if one.freedom == "free"]
+    for count in range(1 + (0 if asked & {"island", "closed"} else len(free))):
+        for passed in itertools.combinations(free, count):
+            applied = [one for one in local if one.position not in passed]
+            needed = {need for one in local if one.position in passed for need in one.needs}
+            if not any(one.position in needed for one in applied):
+                yield sorted(applied, key=lambda one: (one.phrase.start, one.phrase.end))
+
+
+def _orders(outer: list[Operator], rest: list[Operator], meter: Meter) -> Iterator[list[Operator]]:
+    if not rest:
+        yield outer
+        return
+    waiting = {operator.position for operator in rest}
+    ready = [operator for operator in rest if waiting.isdisjoint(operator.needs)]
+    for first in [operator for operator in ready if operator.freedom == "given"][:1] or ready:
+        meter.spend()
+        others = [operator for operator in rest if operator is not first]
+        if _may_precede(first, others, outer):
+            yield from _orders([*outer, first], others, meter)
+
+
+def _may_precede(first: Operator, others: list[Operator], outer: list[Operator]) -> bool:
+    if first.freedom == "given":
+        return True
+    earlier = [one for one in others if one.phrase.end <= first.phrase.start]
+    if first.freedom in ("plural", "single"):
+        if any(one.mention for one in earlier) or (outer and outer[-1].freedom == "negation"):
+            return False
+    return not any(one.freedom == "single" for one in earlier)
+
+
+def _word(operator: Operator) -> str:
+    """The determiner, or else the whole phrase."""
+    phrase = operator.phrase
+    first = phrase.daughters[0] if phrase.daughters else phrase
+    words = (first if first.category in ("Det", "Predet", "Qpro") else phrase).words
+    return words if first.category == "NP" else words.lower()
+
+
+def _order(order: list[Operator]) -> tuple[str, ...]:
+    """A note such as "every > not", if there is an order to speak of."""
+    shown = [one for one in order if one.freedom not in ("given", "single")]
+    shown = [one for one in shown if not one.phrase.features & PRONOUNS]
+    words = list(map(_word, shown))
+    names = [
+        f"{word} {one.mention.noun}" if one.mention and words.count(word) > 1 else word
+        for one, word in zip(shown, words)
+    ]
+    return (" > ".join(names),) if len(names) > 1 else ()
+
+
+def _raised(order: list[Operator], clause: Tree) -> Iterator[Raised]:
+    for outer, inner in itertools.combinations(order, 2):
+        is_earlier = inner.phrase.start < outer.phrase.start
+        if outer.freedom == "free" and is_earlier and "negative" in inner.phrase.features:
+            yield Raised(outer.phrase, _word(inner), clause.end)
