@@ -11,17 +11,19 @@ from flint import arb, fmpq
 
 from exact.budget import depth_guarded, require
 from exact.errors import ExactError, ModelError, UndefinedError, quoted
+from exact.numbers.algebra.rewriting import opened
 from exact.numbers.bridge import result, to_number, to_sympy
 from exact.numbers.enclosures import enclosures, precision
 from exact.numbers.formula import Formula, Number, symbols_in
 from exact.numbers.side_conditions import SideConditions
-from exact.numbers.substitution import substituted
+from exact.numbers.substitution import require_symbol, substituted
 from exact.probability.later_terms import Geometric, Later
 from exact.probability.rational_products import RationalTerm
-from exact.prover.claims import Goal, conditions_in, side_of
-from exact.prover.kernel.terms import RELATIONS
+from exact.prover.formulas import Formulas, value_of
+from exact.prover.kernel.terms import POSITIVE, Term, conditions
 from exact.prover.proving import prove
 from exact.prover.search.values import sign_at, value_at
+from exact.prover.translation import Translation
 
 _CHECKED_TERMS = 50
 
@@ -53,30 +55,30 @@ def disjunctive_limit(term: object, index: sp.Symbol | str, start: int = 0) -> s
 def _sequence(term: object, index: object, start: SupportsInt) -> tuple[Number, sp.Symbol, int]:
     if not isinstance(start, Integral):
         raise ExactError(f"the sequence cannot start at {quoted(start)}", "start at a whole number")
-    if not isinstance(index, str | sp.Symbol):
-        raise ExactError(f"{quoted(index)} is not a symbol", "use a sympy Symbol or its name")
+    require_symbol(index)
+    if isinstance(index, str) and not index.isidentifier():
+        raise ExactError(f"the index is {quoted(index)}", "give the term, then its index's name")
     symbol = sp.Symbol(str(index), integer=True)
-    side = side_of(term)
-    kept = set(conditions_in(side.value))
-    for goal in (goal for goal in side.conditions if goal not in kept):
-        _require_defined(goal, index, symbol, int(start))
-    return substituted([side.value], {index: symbol})[0], symbol, int(start)
+    (number,) = substituted(opened([to_number(term)]).values, {index: symbol})
+    _require_defined(Translation().side(term), number, symbol, int(start))
+    return number, symbol, int(start)
 
 
-def _require_defined(goal: Goal, written: sp.Symbol | str, index: sp.Symbol, start: int) -> None:
-    """A condition that has cancelled, as that of (n − 5)/(n − 5) does, still has to hold."""
-    (value,) = substituted([goal.value], {written: index})
-    if symbols_in(value) != [index]:
-        return
-    checked = range(start, start + _CHECKED_TERMS)
-    allowed = goal.allowed if goal.exponent is None else RELATIONS[">="]
-    for position in checked:
-        if sign_at(value, {index: fmpq(position)}) not in allowed:
-            raise _undefined(position)
-    relation = next(name for name, signs in RELATIONS.items() if signs == allowed)
-    if not Later(index, checked[-1]).prove([(value, relation, 0)]):
-        message = f"cannot show that each term after number {checked[-1]} is defined"
-        raise UndefinedError(message, "cancel its common factors yourself")
+def _require_defined(written: Term, number: Number, index: sp.Symbol, start: int) -> None:
+    """What has cancelled, as in (n − 5)/(n − 5), still has to be defined."""
+    kept, checked = conditions(Translation().number(number)), range(start, start + _CHECKED_TERMS)
+    for goal in conditions(written):
+        if goal in kept or symbols_in(value := Formulas([index]).of(goal.term)) != [index]:
+            continue
+        for position in checked:
+            is_met = sign_at(value, {index: fmpq(position)}) in goal.allowed
+            point = {str(index): fmpq(position)}
+            if not is_met and (len(written.symbols) > 1 or value_of(written, point) is None):
+                raise _undefined(position)
+        relation = ">" if goal.allowed == POSITIVE else "!="
+        if not Later(index, checked[-1]).prove([(value, relation, 0)]):
+            message = f"cannot show that each term after number {checked[-1]} is defined"
+            raise UndefinedError(message, "cancel its common factors yourself")
 
 
 def _product(term: Number, index: sp.Symbol, start: int) -> sp.Expr:
@@ -133,14 +135,9 @@ def _undefined(position: int) -> UndefinedError:
 def _checked_sign(term: Number, index: sp.Symbol, position: int) -> int | None:
     point: dict[sp.Symbol, Number] = {index: fmpq(position)}
     sides = [sign_at(value, point) for value in (term, 1 - term)]
-    has_zero_to_zero = any(
-        goal.exponent is not None
-        and sign_at(goal.value, point) == 0 == sign_at(goal.exponent, point)
-        for goal in conditions_in(term)
-    )
     if -1 in sides:
         raise _outside(position)
-    if None in sides or has_zero_to_zero:
+    if None in sides:
         raise _undefined(position)
     return sides[0]
 

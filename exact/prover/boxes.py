@@ -12,9 +12,10 @@ from flint import fmpq
 
 from exact.budget import require
 from exact.errors import ExactError, UnknownNameError, near_matches, quoted
-from exact.numbers.bridge import is_infinity, to_sympy
+from exact.numbers.bridge import is_infinity, to_number, to_sympy
 from exact.numbers.formula import ZERO
-from exact.prover.claims import side_of
+from exact.numbers.substitution import require_symbol
+from exact.prover.translation import require_unrounded
 
 
 class Span(NamedTuple):
@@ -61,7 +62,9 @@ def _end(value: Any, symbol: sp.Symbol, side: int) -> fmpq | None:
     below, above = text[:1] in ("-", "−") and is_infinity(text[1:]), is_infinity(value)
     if value is None or (below if side < 0 else above):
         return None
-    if below or above or not isinstance(number := side_of(value).value, fmpq):
+    if isinstance(value, sp.Float):
+        require_unrounded(value)
+    if below or above or not isinstance(number := to_number(value), fmpq):
         hint = "give rational ends, the lower first; for p < q, write p as q * t with t in (0, 1)"
         raise ExactError(f"an end of the interval for {symbol} is {quoted(value)}", hint)
     return number
@@ -118,8 +121,7 @@ def region_of(
         raise ExactError(f"expected a dict, not {quoted(where)}", "write {alpha: (0, 6)}")
     given = {}
     for key, value in (where or {}).items():
-        if not isinstance(key, str | sp.Symbol):
-            raise ExactError(f"{quoted(key)} is not a symbol", "use a sympy Symbol or its name")
+        require_symbol(key)
         if str(key) in given:
             raise ExactError(f"{quoted(key)} has two ranges", "give it one")
         given[str(key)] = value

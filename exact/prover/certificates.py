@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from exact.budget import limit
+from exact.budget import guarded_methods, limit
 from exact.errors import ExactError, UndefinedError, quoted
 from exact.numbers.enclosures import precision
 from exact.prover.boxes import Box
@@ -22,6 +22,14 @@ from exact.prover.wording import stated
 from exact.text import FilePath, read_file, write_file
 
 NOT_ACCEPTED = "the checker did not accept the proof that was found"
+
+
+def deadline_after(seconds: float) -> float:
+    if not isinstance(seconds, int | float) or not seconds > 0:
+        raise ExactError(
+            f"the time budget is {quoted(seconds)}", "give a positive number of seconds"
+        )
+    return time.monotonic() + seconds
 
 
 @contextmanager
@@ -59,6 +67,7 @@ def _term_data(term: Term, index: Mapping[Term, int]) -> list[Any]:
     return [term.op, *args] if term.args or term.op == "pi" else [term.op, str(term.value)]
 
 
+@guarded_methods
 @dataclass(frozen=True, repr=False)
 class Certificate:
     """JSON `text` that states some facts, each with a region and the steps that show it.
@@ -69,6 +78,11 @@ class Certificate:
     """
 
     text: str
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.text, str):
+            hint = "take one from a verdict, or read a file with Certificate.load"
+            raise ExactError(f"a certificate is text, not {quoted(self.text)}", hint)
 
     @staticmethod
     def load(path: FilePath) -> Certificate:
@@ -91,7 +105,7 @@ class Certificate:
         is true for all q in (0, 1)
         """
         try:
-            with kernel_turn(time.monotonic() + seconds):
+            with kernel_turn(deadline_after(seconds)):
                 return "\n".join(stated(checker.check(self.text)))
         except Refused as refusal:
             raise ExactError(f"the certificate proves nothing: {refusal}") from None

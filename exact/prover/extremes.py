@@ -44,6 +44,7 @@ class Extreme(Shown):
     certificate: Certificate
 
 
+@depth_guarded
 def least(
     value: Any, where: Mapping[Any, Any] | None = None, *, digits: int = 6, seconds: float = SECONDS
 ) -> Extreme:
@@ -56,6 +57,7 @@ def least(
     return _extreme(value, where, digits, seconds, 1)
 
 
+@depth_guarded
 def greatest(
     value: Any, where: Mapping[Any, Any] | None = None, *, digits: int = 6, seconds: float = SECONDS
 ) -> Extreme:
@@ -68,7 +70,6 @@ def greatest(
     return _extreme(value, where, digits, seconds, -1)
 
 
-@depth_guarded
 def _extreme(value: Any, where: Any, digits: int, seconds: float, side: int) -> Extreme:
     """Go downhill, and prove that nothing lies lower. A counterexample is a new start."""
     require_digit_count(digits)

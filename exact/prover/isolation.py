@@ -16,10 +16,11 @@ from exact.numbers.algebra.rewriting import derivative
 from exact.numbers.formula import ZERO, Formula, Number, key_of, product
 from exact.numbers.signs import decimals, vanishes
 from exact.prover.boxes import Span, simplest
-from exact.prover.claims import Goal, conditions_in
+from exact.prover.formulas import Formulas
 from exact.prover.kernel.rules import Step
-from exact.prover.kernel.terms import POSITIVE, Term, plain
-from exact.prover.search.bounding import DEPTHS, Search, WrongSign
+from exact.prover.kernel.terms import POSITIVE, Goal, Term, conditions, plain
+from exact.prover.search.bounding import Search, WrongSign
+from exact.prover.search.trials import DEPTHS
 from exact.prover.search.values import exact_roots, is_inside, sign_at
 from exact.prover.translation import Translation
 
@@ -50,28 +51,30 @@ class Isolator:
 
     def __init__(self, symbol: sp.Symbol, span: Span, search: Search) -> None:
         self._symbol, self._span, self._search = symbol, span, search
-        self._translation = Translation()
+        self._translation, self._formula = Translation(), Formulas([symbol]).of
         self._factors: dict[Number, list[Number]] = {}
         self._zeros: dict[Number, list[Root]] = {}
         self._signs: dict[object, int | None] = {}
 
     def roots(self, goals: Iterable[Goal]) -> list[Root]:
         """In order, points between which each goal keeps its sign or stays undefined."""
-        factors = dict.fromkeys(part for goal in goals for part in self._factors_of(goal.value))
+        values = (self._formula(goal.term) for goal in goals)
+        factors = dict.fromkeys(part for value in values for part in self._factors_of(value))
         for factor in factors:
             if factor not in self._zeros:
                 self._zeros[factor] = list(self._zeros_where_defined(factor))
         return self._separated([root for factor in factors for root in self._zeros[factor]])
 
+    def signs(self, goals: list[Goal], root: Root) -> list[int | None]:
+        return [self._sign_at_root(self._formula(goal.term), root) for goal in goals]
+
     def holds(self, goals: list[Goal], root: Root) -> bool:
         """Whether all goals are defined and met at one of their `roots`, or between those."""
-        sides = [self._sign_at_root(goal.value, root) for goal in goals]
-        if any(side == 0 and goal.exponent is not None for goal, side in zip(goals, sides)):
-            sides = [self._sign_at_edge(goal, root.exact) for goal in goals]
+        sides = self.signs(goals, root)
         if any(side not in (None, *goal.allowed) for goal, side in zip(goals, sides)):
             return False
         if None in sides:
-            raise self._refusal("tell whether the claim holds", root.bracket[0])
+            raise self.refusal("tell whether the claim holds", root.bracket[0])
         return True
 
     def narrowed(self, root: Root, digits: int) -> Root:
@@ -84,7 +87,7 @@ class Isolator:
             self._search.tick()
             middle = ZERO if low < 0 < high else Span(low, high).middle()
             if (side := self._sign(value, middle)) is None:
-                raise self._refusal("narrow the threshold", middle)
+                raise self.refusal("narrow the threshold", middle)
             if side == 0:
                 return Root.at(middle, *root.factors)
             low, high = (middle, high) if side == at_low else (low, middle)
@@ -92,7 +95,7 @@ class Isolator:
             return Root.at(short, *root.factors)
         return root._replace(bracket=(low, high))
 
-    def _refusal(self, task: str, near: fmpq) -> UndefinedError:
+    def refusal(self, task: str, near: fmpq) -> UndefinedError:
         message = f"cannot {task} near {self._symbol} = {decimals([near], 6)[0]:g}"
         return UndefinedError(message, "narrow the interval")
 
@@ -105,13 +108,6 @@ class Isolator:
         if any(factor in root.factors for factor in self._factors_of(value)):
             return 0  # or else it has a pole, at which one of the conditions fails
         return self._sign(value, root.bracket[0])
-
-    def _sign_at_edge(self, goal: Goal, point: Number | None) -> int | None:
-        """√0 is defined, though no sign beside it need be the sign there."""
-        if point is None:
-            return None
-        side = self._sign(goal.value, point)
-        return self._sign(goal.exponent, point) if side == 0 and goal.exponent is not None else side
 
     def _factors_of(self, value: Number) -> list[Number]:
         """Formulas at whose zeros alone the value has a zero or a pole."""
@@ -136,6 +132,9 @@ class Isolator:
     def _term(self, value: Number) -> Term:
         return plain(self._translation.number(value))[0]
 
+    def _conditions(self, value: Number) -> list[Goal]:
+        return [goal for goal in conditions(self._term(value)) if goal.term.symbols]
+
     def _separated(self, roots: list[Root]) -> list[Root]:
         """Narrow the brackets until they are apart, and join the roots that are provably one."""
         digits = _FIRST_DIGITS
@@ -155,7 +154,7 @@ class Isolator:
             if not crowded:
                 return roots
             if digits >= _MOST_DIGITS:
-                raise self._refusal("tell whether there is one threshold or two", crowded[0])
+                raise self.refusal("tell whether there is one threshold or two", crowded[0])
             digits = min(3 * digits, _MOST_DIGITS)
 
     def _joined(self, first: Root, second: Root) -> Root | None:
@@ -180,12 +179,12 @@ class Isolator:
         if rational := [Root.at(root, value) for root in exact if isinstance(root, fmpq)]:
             yield from rational
             return
-        conditions = list(conditions_in(value))
-        edges = [self.narrowed(edge, 30) for edge in self.roots(conditions)]
+        needed = self._conditions(value)
+        edges = [self.narrowed(edge, 30) for edge in self.roots(needed)]
         for edge in edges:
             self._require_no_zero_beside(value, edge)
         for gap in gaps(self._span, edges):
-            if not self.holds(conditions, Root.at(gap.middle())):
+            if not self.holds(needed, Root.at(gap.middle())):
                 continue
             for root in self._zeros_in(value, gap, DEPTHS[-1]):
                 inside = (point for point in exact if is_inside(point, Span(*root.bracket)))
@@ -196,24 +195,22 @@ class Isolator:
         sliver = Span(*edge.bracket)
         if sliver.is_point:
             return
-        conditions, is_evident = list(conditions_in(value)), self._evident_sign(value, sliver)
+        needed, is_evident = self._conditions(value), self._evident_sign(value, sliver)
         # The slope divides by these, whose sign on the sliver is known only where it is defined.
-        bases = {goal.value for goal in conditions if goal.allowed == POSITIVE}
+        bases = {self._formula(goal.term) for goal in needed if goal.allowed == POSITIVE}
         slope = self._evident_sign(derivative(value, self._symbol) * product(bases), sliver)
         for end, inward in zip(edge.bracket, (1, -1)):
-            if self.holds(conditions, Root.at(end)):
+            if self.holds(needed, Root.at(end)):
                 side = self._sign(value, end)
                 if not (side and (is_evident or slope == side * inward)):
-                    raise self._refusal("isolate the thresholds", end)
+                    raise self.refusal("isolate the thresholds", end)
 
     def _end_sign(self, value: Number, end: fmpq | None) -> int | None:
         """The sign at an end, if the value is continuous up to it: 0**0 tells nothing of a**a."""
-        conditions = conditions_in(value)
-        if end is None or any(
-            self._sign(goal.value, end) not in goal.allowed for goal in conditions
-        ):
-            return None
-        return self._sign(value, end)
+        for goal in self._conditions(value):
+            if end is None or self._sign(self._formula(goal.term), end) not in goal.allowed:
+                return None
+        return None if end is None else self._sign(value, end)
 
     def _kept_sign(self, value: Number, span: Span, order: int) -> int | None:
         """The strict sign on all of a span in the value's domain, if the checker agrees to it."""
@@ -247,7 +244,7 @@ class Isolator:
             return
         middle = span.middle()
         if not depth or (side := self._sign(value, middle)) is None:
-            raise self._refusal("isolate the thresholds", middle)
+            raise self.refusal("isolate the thresholds", middle)
         yield from self._zeros_in(value, Span(low, middle), depth - 1)
         if side == 0:
             yield Root.at(middle, value)

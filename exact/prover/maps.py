@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 import sympy as sp
 from flint import fmpq
 
-from exact.budget import depth_guarded
+from exact.budget import depth_guarded, guarded_methods
 from exact.errors import ExactError, LimitError, UndefinedError, quoted
 from exact.numbers.bridge import to_number, to_sympy
 from exact.numbers.signs import sign
@@ -26,8 +26,9 @@ from exact.prover.kernel.checker import Claim, Fact
 from exact.prover.kernel.enclosures import Jet, ball_signs, balls
 from exact.prover.kernel.terms import Refused
 from exact.prover.proving import claim_on
-from exact.prover.search.bounding import OutOfTime, Search
+from exact.prover.search.bounding import Search
 from exact.prover.search.facts import fact_on
+from exact.prover.search.trials import OutOfTime
 from exact.prover.translation import Translation
 from exact.shown import Shown, display
 
@@ -45,6 +46,7 @@ class Part(NamedTuple):
     holds: bool
 
 
+@guarded_methods
 @dataclass(frozen=True, repr=False, eq=False)
 class Region(Shown):
     """The certified parts of a box. Where the claim is undefined it does not hold."""

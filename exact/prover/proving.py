@@ -17,13 +17,15 @@ from exact.numbers.side_conditions import named
 from exact.prover.boxes import Box, faces, region_of, require_no_slip
 from exact.prover.certificates import NOT_ACCEPTED, certificate_of, open_region, spans_of
 from exact.prover.claims import TRIPLE_HINT, conjuncts, is_decided
+from exact.prover.formulas import Formulas
 from exact.prover.kernel import terms as t
 from exact.prover.kernel.checker import Claim, Fact, goals_of
 from exact.prover.kernel.rules import Step
 from exact.prover.kernel.terms import Goal, Refused
-from exact.prover.search.bounding import DEPTHS, OutOfTime, Search
+from exact.prover.search.bounding import Search
 from exact.prover.search.counterexamples import Point, fails_at, refutation, samples
-from exact.prover.translation import Translation, as_number
+from exact.prover.search.trials import DEPTHS, OutOfTime
+from exact.prover.translation import Translation
 from exact.prover.verdict import Verdict
 from exact.prover.wording import range_text
 
@@ -156,7 +158,7 @@ class _Attempt:
                 yield point | {name: t.number(rounding(point[name].value)) for name in rational}
 
     def _values(self, point: Point) -> dict[sp.Symbol, sp.Expr]:
-        return {symbol: to_sympy(as_number(point[str(symbol)])) for symbol in self._region}
+        return {symbol: to_sympy(Formulas().of(point[str(symbol)])) for symbol in self._region}
 
     def _fits(self, point: Point) -> bool:
         return all(
@@ -207,5 +209,5 @@ class _Attempt:
     def _doubt(self, goal: Goal) -> str:
         part, need = "a part of it", "is not zero" if goal.allowed == t.NONZERO else "is positive"
         with suppress(ExactError):
-            part = named(as_number(goal.term, self._region))
+            part = named(Formulas(self._region).of(goal.term))
         return f"the claim may be undefined somewhere: it is not shown that {part} {need}"

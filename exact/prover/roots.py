@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import functools
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -10,19 +10,22 @@ import sympy as sp
 from flint import fmpq
 
 from exact.budget import depth_guarded
-from exact.errors import ExactError, LimitError, UndefinedError
+from exact.errors import ExactError, LimitError, ModelError, UndefinedError
 from exact.numbers.bridge import to_sympy
-from exact.numbers.formula import Atom, inside_out
 from exact.numbers.substitution import require_digit_count
 from exact.prover.boxes import Span, faces, region_of
 from exact.prover.certificates import Certificate, accepted
-from exact.prover.claims import relations_in, statement_of
+from exact.prover.claims import relations_in
+from exact.prover.formulas import holds_at
 from exact.prover.isolation import Isolator, Root, gaps
+from exact.prover.kernel import terms as t
+from exact.prover.kernel.checker import Claim, Fact, Region, goals_of
 from exact.prover.kernel.terms import Refused
 from exact.prover.monotony import symbol_called
-from exact.prover.proving import SECONDS, claim_on
-from exact.prover.search.bounding import DEPTHS, OutOfTime, Search
+from exact.prover.proving import SECONDS
+from exact.prover.search.bounding import Search
 from exact.prover.search.facts import fact_on
+from exact.prover.search.trials import DEPTHS, OutOfTime
 from exact.prover.translation import Translation
 from exact.prover.wording import range_text
 from exact.shown import Shown
@@ -65,81 +68,105 @@ def thresholds(
     (Decimal('1.58496'), False, True)
     """
     require_digit_count(digits)
-    search, statement = Search(seconds), statement_of(claim)
-    if not statement.symbols:
-        return []
-    variable = symbol_called(symbol, statement.symbols)
-    goals = [*statement.conditions, *statement.main]
-    parts = inside_out(*(goal.value for goal in goals))
-    is_opaque = any(isinstance(part, Atom) and part.expr.args for part in parts)
-    if len(statement.symbols) > 1 or is_opaque or statement.unsupported is not None:
-        raise ExactError(
-            "thresholds need a formula of powers and logs in one symbol",
-            "substitute values for the rest, and take each case apart",
-        )
-    span, *closed = (box[str(variable)] for box in faces(region_of([variable], {variable: within})))
-    if span.is_point:
-        return []
-    isolator = Isolator(variable, span, search)
-    ends = {end.middle(): Root.at(end.middle()) for end in closed}
-    relations, name = relations_in(claim), str(variable)
-
-    @functools.cache
-    def holds_at_point(at: fmpq) -> bool:
-        """Where a weight is 0, a model may have a value that its formula does not give."""
-        own = claim_on(relations, {name: Span(at, at)})
-        return bool(fact_on(own, "true", {name: [(at, at)]}, search, DEPTHS[:1]))
-
-    def holds(root: Root) -> bool:
-        low, high = root.bracket
-        return isolator.holds(goals, root) or (low == high and holds_at_point(low))
-
+    search, relations, translation = Search(seconds), relations_in(claim), Translation()
     try:
-        roots = isolator.roots(goals)
-        between = [isolator.holds(goals, Root.at(gap.middle())) for gap in gaps(span, roots)]
-        places: list[tuple[Root | None, bool | None, bool | None]] = [
-            (None if span.low is None else ends.get(span.low), None, between[0]),
-            *zip(roots, between, between[1:]),
-            (None if span.high is None else ends.get(span.high), between[-1], None),
-        ]
-        found, narrowed = [], {}
-        for root, below, above in places:
-            if root and {below, at := holds(root), above} >= {True, False}:
-                narrowed[root.bracket] = isolator.narrowed(root, digits)
-                found.append((narrowed[root.bracket].bracket, below, at, above))
-        roots = [narrowed.get(root.bracket, root) for root in roots]
-        points = [(root, holds(root)) for root in (*roots, *ends.values())]
-        pieces = [*zip(gaps(span, roots), between)]
-        certificate = _certified(relations, name, pieces, points, search)
+        whole = translation.claim(relations)
+        if not translation.symbols:
+            return []
+        variable = symbol_called(symbol, translation.symbols)
+        _require_one_formula(whole, translation.symbols)
+        ranges = faces(region_of([variable], {variable: within}))
+        span, *closed = (box[str(variable)] for box in ranges)
+        if span.is_point:
+            return []
+        line = _Line(relations, whole, translation.has_results, variable, span, search)
+        return line.thresholds([Root.at(end.middle()) for end in closed], digits)
     except (OutOfTime, Refused) as error:
         if not search.is_over:
             raise LimitError(f"the thresholds were not isolated: {error}") from None
         message = f"the thresholds were not isolated in {seconds:g} s"
         raise LimitError(message, "narrow the interval, or raise seconds=") from None
-    return [
-        Threshold(variable, to_sympy(low), to_sympy(high), below, at, above, certificate)
-        for (low, high), below, at, above in found
-    ]
 
 
-def _certified(
-    relations: tuple[Any, ...],
-    name: str,
-    between: list[tuple[Span, bool]],
-    points: list[tuple[Root, bool]],
-    search: Search,
-) -> Certificate:
-    """The claim's truth between the roots; and at each root, if the kernel's steps can show it."""
-    claim, facts = Translation().claim(relations), []
-    for span, holds in between:
-        if not (fact := fact_on(claim, _TRUTHS[holds], {name: [span]}, search, DEPTHS[2:4])):
-            message = f"cannot certify the claim for {range_text(name, [span])}"
+def _require_one_formula(claim: Claim, symbols: list[sp.Symbol]) -> None:
+    parts = t.inside_out(*(side for left, _, right in claim for side in (left, right)))
+    is_opaque = any(
+        part.op in ("if", "sin", "cos") or (part.op in ("max", "min") and part.symbols)
+        for part in parts
+    )
+    if len(symbols) > 1 or is_opaque:
+        raise ExactError(
+            "thresholds need a formula of powers and logs in one symbol",
+            "substitute values for the rest, and take each case apart",
+        )
+
+
+class _Line:
+    """A claim along an open span of its one symbol."""
+
+    def __init__(
+        self,
+        relations: tuple[Any, ...],
+        claim: Claim,
+        has_results: bool,
+        symbol: sp.Symbol,
+        span: Span,
+        search: Search,
+    ) -> None:
+        self._relations, self._claim, self._has_results = relations, claim, has_results
+        self._symbol, self._name, self._span, self._search = symbol, str(symbol), span, search
+        self._isolator = Isolator(symbol, span, search)
+        with search.turn():
+            main, self._needed = goals_of(claim)
+        self._goals = self._needed + main
+
+    def thresholds(self, closed: list[Root], digits: int) -> list[Threshold]:
+        isolator, (start, end) = self._isolator, self._span
+        roots = isolator.roots(self._goals)
+        middles = (Root.at(gap.middle()) for gap in gaps(self._span, roots))
+        between = [isolator.holds(self._goals, middle) for middle in middles]
+        places: list[tuple[Root, bool | None, bool | None]] = [
+            *((root, None, between[0]) for root in closed if root.exact == start),
+            *zip(roots, between, between[1:]),
+            *((root, between[-1], None) for root in closed if root.exact == end),
+        ]
+        found, inner, facts = [], [], []
+        for root, below, above in places:
+            at, claim = self._truth_at(root)
+            if {below, at, above} >= {True, False}:
+                root = isolator.narrowed(root, digits)
+                found.append((root.bracket, below, at, above))
+            inner += [root] * (None not in (below, above))
+            low, high = root.bracket
+            spans: list[Any] = list(dict.fromkeys([(low, high), (low, low), (high, high)]))
+            facts.append(fact_on(claim, _TRUTHS[at], {self._name: spans}, self._search, DEPTHS[:1]))
+        # The certificate has the truth at a root only if the kernel's steps can show it.
+        proof = accepted([*map(self._fact, gaps(self._span, inner), between), *filter(None, facts)])
+        return [
+            Threshold(self._symbol, to_sympy(low), to_sympy(high), below, at, above, proof)
+            for (low, high), below, at, above in found
+        ]
+
+    def _truth_at(self, root: Root) -> tuple[bool, Claim]:
+        """With the claim there: where a weight is 0, a model may have another formula."""
+        if self._isolator.holds(self._goals, root):
+            return True, self._claim
+        sides, claim = self._isolator.signs(self._needed, root), self._claim
+        if 0 not in sides:
+            return False, claim
+        if root.exact is not None and self._has_results:
+            with suppress(ModelError, UndefinedError):
+                claim = Translation({self._name: root.exact}).claim(self._relations)
+        elif any(side in goal.fatal for goal, side in zip(self._needed, sides)):
+            return False, claim
+        if root.exact is None:
+            raise self._isolator.refusal("tell whether the claim holds", root.bracket[0])
+        holds = all(holds_at(*relation, {self._name: root.exact}) for relation in claim)
+        return holds, claim if isinstance(root.exact, fmpq) else self._claim
+
+    def _fact(self, span: Span, holds: bool) -> Fact:
+        region: Region = {self._name: [span]}
+        if not (fact := fact_on(self._claim, _TRUTHS[holds], region, self._search, DEPTHS[2:4])):
+            message = f"cannot certify the claim for {range_text(self._name, [span])}"
             raise UndefinedError(message, "narrow the interval")
-        facts.append(fact)
-    for root, holds in points:
-        low, high = root.bracket
-        own = claim_on(relations, {name: Span(low, high)}) if low == high else claim
-        spans: list[Any] = list(dict.fromkeys([(low, high), (low, low), (high, high)]))
-        if fact := fact_on(own, _TRUTHS[holds], {name: spans}, search, DEPTHS[:1]):
-            facts.append(fact)
-    return accepted(facts)
+        return fact

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import functools
 from collections.abc import Iterable, Mapping
+from decimal import Decimal
 from typing import Any
 
 import sympy as sp
 from flint import fmpq
 
 from exact.budget import limit, too_deep
-from exact.errors import LimitError, Place, UndefinedError, quoted
+from exact.errors import ExactError, LimitError, Place, UndefinedError, quoted
 from exact.numbers import powers
 from exact.numbers.algebra.rewriting import opened
 from exact.numbers.bridge import to_number
@@ -23,20 +24,18 @@ from exact.numbers.formula import (
     Power,
     Product,
     Sum,
-    atom,
     inside_out,
-    product,
     symbols_in,
-    total,
 )
 from exact.numbers.substitution import substituted
-from exact.prover.claims import PARSER, Monotone, one_for_each_name, require_unrounded
+from exact.prover.claims import Monotone, one_for_each_name
 from exact.prover.kernel import terms as t
 from exact.prover.kernel.checker import Claim
 from exact.prover.kernel.terms import Term
-from exact.syntax import Node
+from exact.syntax import Node, Parser
 from exact.text import cleaned, unquoted
 
+_PARSER = Parser("number.lark", start=["sum"])
 _UNDEFINED = t.node("log", t.ZERO)
 _HALF = t.number(fmpq(1, 2))
 _FUNCTIONS = {sp.exp: "exp", sp.log: "log", sp.sin: "sin", sp.cos: "cos"}
@@ -61,7 +60,7 @@ def _built(op: str, *args: Term) -> Term:
 class Translation:
     """At a `point`, which gives some symbols a value, a model works out its results anew."""
 
-    def __init__(self, point: Mapping[str, fmpq] | None = None) -> None:
+    def __init__(self, point: Mapping[str, Number] | None = None) -> None:
         self._point = dict(point or {})
         self._formulas: dict[Formula, Term] = {}
         self._exprs: dict[int, tuple[Any, Term]] = {}  # equal ones may carry different guards
@@ -90,7 +89,7 @@ class Translation:
         value = to_number(written)  # which refuses what is no formula
         if not isinstance(written, str):
             return self.number(value)
-        return self._text(PARSER.parse(Place(cleaned(written)), "sum", "write a formula"), 0)
+        return self._text(_PARSER.parse(Place(cleaned(written)), "sum", "write a formula"), 0)
 
     def _symbol(self, symbol: sp.Symbol) -> Term:
         self._symbols.add(symbol)
@@ -208,22 +207,17 @@ class Translation:
         return t.node("given", term, *map(self.number, ordered)) if guards else term
 
 
-def as_number(root: Term, symbols: Iterable[sp.Symbol] = ()) -> Number:
-    """A plain term as a formula again, for messages. What has cases becomes a name."""
-    named = {str(symbol): symbol for symbol in symbols}
-    done: dict[Term, Number] = {}
-    for term in t.inside_out(root):
-        args = [done[arg] for arg in term.args]
-        if term.op == "number":
-            done[term] = term.value
-        elif term.op == "symbol":
-            done[term] = atom(named.get(term.value) or sp.Symbol(term.value))
-        elif term.op in ("add", "mul"):
-            done[term] = (total if term.op == "add" else product)(args)
-        elif term.op == "power":
-            done[term] = powers.power(*args)
-        elif term.op in ("exp", "log") and term is not _UNDEFINED:
-            done[term] = (powers.exp if term.op == "exp" else powers.log)(*args)
-        else:
-            done[term] = atom(sp.pi if term.op == "pi" else sp.Symbol(f"{term.op}(…)"))
-    return done[root]
+def require_unrounded(inexact: sp.Float) -> None:
+    """sympy does its arithmetic in floats: q/3 + 0.5*q arrives as 0.833333333333333*q.
+
+    That is plainly 5/6, and a float with digits to spare is as it was typed. Of any other we
+    cannot tell what was rounded to it.
+    """
+    value, printed = to_number(inexact), Decimal(str(inexact))
+    digits = printed.as_tuple().digits
+    assert isinstance(value, fmpq)
+    is_small_fraction = len(digits) >= 15 and value.q <= 10**4 and abs(value.p) < 10**10
+    is_short_decimal = not any(digits[-3:]) and value == to_number(printed)
+    if not (is_small_fraction or is_short_decimal):
+        hint = 'write each float as sp.Rational("0.7"), or give the side as text in a triple'
+        raise ExactError(f"sympy may have rounded the float {inexact}", hint)

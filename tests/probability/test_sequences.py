@@ -103,6 +103,7 @@ def test_parameters_wait_for_their_values():
         ("1 - 1/(n + 10^6)^3", 1, LimitError),
         ("1/2", 0.5, ExactError),
         ("(n - 5)/(n - 5)", 2, UndefinedError),
+        ("p * (n - 5)/(n - 5)", 2, UndefinedError),
         ("(n - 500)/(n - 500)", 2, UndefinedError),
         ("(n - 1)/(n - 1) * (1 - 1/(n + 1)^2)", 1, UndefinedError),
     ],

@@ -316,7 +316,7 @@ def test_taylor_bounds_count_the_remainder():
 def test_limits_on_work():
     sound = written(("(x + y + 1)^9", ">", 0), {"x": UNIT, "y": UNIT}, [C])
     with pytest.raises(ExactError, match="time ran out"):
-        sound.statement(seconds=0)
+        sound.statement(seconds=1e-9)
     with limits(polynomial_terms=20), pytest.raises(ExactError, match="polynomial_terms"):
         sound.statement()
     assert sound.check() and not Certificate(sound.text + " " * 5 * 10**7).check()

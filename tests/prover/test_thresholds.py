@@ -117,3 +117,15 @@ def test_where_a_weight_is_0_the_model_has_its_own_value():
     # Only at 0 is "b" never said, which leaves "a" with no implicature: 1/2 in place of 1/4.
     vague = RSA([0, 1], {"a": [0, 1], "b": {0: x}}).listener("a")[0]
     assert summary(thresholds((vague, ">", "1/3"), x, within=[0, 1])) == [(0, "-TF")]
+
+
+def test_a_model_keeps_its_value_where_a_weight_has_an_irrational_zero():
+    def heard(weight):
+        meanings = {"u": [0, 1], "v": [0], "w": [1, 2]}
+        return RSA({0: weight, 1: 1, 2: 1}, meanings).listener("u")[1]
+
+    # At x = √2 world 0 is impossible, so "u" leaves only world 1.
+    x = sp.Symbol("x", nonnegative=True)
+    assert thresholds((heard((x**2 - 2) ** 2), ">", "0.7"), x, [1.2, 1.6]) == []
+    with pytest.raises(UndefinedError, match=r"cannot tell whether the claim holds near x = 1\.58"):
+        thresholds((heard((2**x - 3) ** 2), ">", "0.7"), x, [1.2, 1.7])

@@ -3,21 +3,17 @@
 from __future__ import annotations
 
 import itertools
-import math
-import time
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, suppress
+from contextlib import suppress
 
 from flint import fmpq
 
-from exact.errors import ExactError, quoted
 from exact.prover.boxes import Box, Span, as_box
 from exact.prover.certificates import kernel_turn
 from exact.prover.kernel import terms as t
-from exact.prover.kernel.coefficients import coefficients_in, evident_signs
 from exact.prover.kernel.polynomials import monomials, ring_of
-from exact.prover.kernel.rules import Step, cases, log_ratio, moved, signs, slope_from
-from exact.prover.kernel.terms import ANY, NULL, POSITIVE, Refused, Signs, Term
+from exact.prover.kernel.rules import Step, cases, moved, slope_from
+from exact.prover.kernel.terms import ANY, NULL, Refused, Signs, Term
 from exact.prover.search.counterexamples import (
     Point,
     centre,
@@ -26,19 +22,14 @@ from exact.prover.search.counterexamples import (
     samples,
     sign_at,
 )
-from exact.prover.search.pairing import paired
+from exact.prover.search.structure import Structure
+from exact.prover.search.trials import DEPTHS, Trials, doubted, exponent_symbols
 
-DEPTHS = (0, 6, 16, 60, 240)
 _MOST_DERIVATIVES = 6
 _LONG_BITS = 10
 _MOST_NESTED = 12
 _MOST_TERMS_IN_A_PART = 6000
-_MOST_PAIRED = 3000
 _ANY: Step = ["any"]
-
-
-class OutOfTime(Exception):
-    pass
 
 
 class WrongSign(Exception):
@@ -58,55 +49,18 @@ def _settled(term: Term, box: Box) -> tuple[Term, Box]:
     return term, as_box(rest)
 
 
-def _exponent_symbols(term: Term) -> list[str]:
-    """Those that an exponent holds outside any logarithm."""
-    exponents = [part.args[0] for part in t.inside_out(term) if part.op == "exp"]
-    parts = t.inside_out(*exponents, leaves=["log"])
-    return sorted({part.value for part in parts if part.op == "symbol"})
-
-
 def _has_cases(term: Term) -> bool:
     return any(part.op in ("max", "min", "if") for part in t.inside_out(term))
 
 
-class Search:
+class Search(Trials):
     def __init__(self, seconds: float) -> None:
-        if not isinstance(seconds, int | float) or not seconds > 0:
-            raise ExactError(
-                f"the time budget is {quoted(seconds)}", "give a positive number of seconds"
-            )
-        self.seconds = seconds
-        self._deadline = time.monotonic() + seconds
+        super().__init__(seconds)
         self._solved: dict[object, Step | None] = {}
         self.suspects: Callable[[Point], None] = lambda point: None  # told of each telling point
-        self.obstacle, self._nested = "", 0
+        self._nested = 0
+        self._structure = Structure(self, self.lemma)
         self.left_open: Box | None = None  # the last small part on which nothing worked
-
-    def turn(self) -> AbstractContextManager[None]:
-        """`goal`, `lemma` and `bound` are called inside this."""
-        return kernel_turn(self._deadline)
-
-    @property
-    def is_over(self) -> bool:
-        return time.monotonic() >= self._deadline
-
-    def tick(self) -> None:
-        if self.is_over:
-            raise OutOfTime
-
-    def works(self, term: Term, box: Box, allowed: Signs, step: Step) -> bool:
-        self.tick()
-        try:
-            with self.turn():
-                return signs(term, box, step) <= allowed
-        except Refused as refusal:
-            self.tick()
-            self.obstacle = str(refusal) if "limit" in str(refusal) else self.obstacle
-            return False
-
-    def _doubted(self, term: Term, box: Box, allowed: Signs, count: int = 8) -> bool:
-        points = samples(box, count, pace=2)
-        return any(sign_at(term, point) not in (None, 0, *allowed) for point in points)
 
     def lemma(self, term: Term, box: Box, allowed: Signs, depth: int) -> Step | None:
         """A goal of our own making, whose failure says nothing of the claim."""
@@ -189,7 +143,7 @@ class Search:
         side = sign_at(gap, centre(box))
         possible, test = ANY, _ANY
         for guess in [] if side is None else [frozenset({side}), frozenset({side, 0})]:
-            if not self._doubted(gap, box, guess) and (found := self.lemma(gap, box, guess, depth)):
+            if not doubted(gap, box, guess) and (found := self.lemma(gap, box, guess, depth)):
                 possible, test = guess, found
                 break
         steps = []
@@ -218,13 +172,13 @@ class Search:
             own = t.sign(multiple * side)
             rest, wanted = t.minus(branch, t.mul(t.number(multiple), gap)), frozenset({own, 0})
             wanted = wanted if own else allowed
-            if (not own or own in allowed) and not self._doubted(rest, box, wanted):
+            if (not own or own in allowed) and not doubted(rest, box, wanted):
                 if step := self.lemma(rest, box, wanted, depth):
                     return [str(multiple), step]
         return []
 
     def _leaves(self, term: Term, box: Box) -> Iterator[Step]:
-        bits, powers = _bits(box), bool(_exponent_symbols(term))
+        bits, powers = _bits(box), bool(exponent_symbols(term))
         yield ["evident"]
         if len(box) == 1 and powers:
             yield from (["dominance", bits], ["taylor", bits])
@@ -252,7 +206,7 @@ class Search:
             leaves = (s for s in self._leaves(term, inner) if self.works(term, inner, allowed, s))
             self._solved[key] = (
                 next(leaves, None)
-                or self._by_structure(term, inner, allowed)
+                or self._structure.step(term, inner, allowed)
                 or self._by_slope(term, inner, allowed, order)
             )
         try:
@@ -263,72 +217,6 @@ class Search:
         except WrongSign as failure:
             raise WrongSign({**point, **failure.point}) from None
         return self._solved[key]
-
-    def _by_structure(self, term: Term, box: Box, allowed: Signs) -> Step | None:
-        """For logs, and for powers of sums, such as a second level of reasoning makes."""
-        with suppress(Refused):
-            ring = ring_of(term)
-            varying = [g for g in ring.generators if g.symbols and g.op != "symbol"]
-            if not ring.bottom.is_one() or len(allowed - NULL) != 1 or not varying:
-                return None
-            if any(g.op == "log" for g in varying) and (step := self._by_exp(term, box, allowed)):
-                return step
-            if len(box) == 1 and all(_exponent_symbols(g) and g.size < 7 for g in varying):
-                return None  # a plain sum of exponentials
-            if step := self._by_pairs(term, box, allowed):
-                return step
-            for moving in ("symbol", "exp"):
-                kept = [at for at, g in enumerate(ring.generators) if g.op != moving]
-                if 0 < len(kept) < len(ring.generators):
-                    if step := self._by_terms(term, box, allowed, kept, 0):
-                        return step
-        self.tick()
-        return None
-
-    def _by_exp(self, term: Term, box: Box, allowed: Signs) -> Step | None:
-        """A sum of multiples of logs has the sign of a product of powers, less 1."""
-        parts = monomials(term)
-        if any(sum(n for leaf, n in part if leaf.op == "log") > 1 for part in parts):
-            return None
-        scale = math.lcm(*(int(by.q) for by in parts.values()))
-        if scale * max(map(abs, parts.values())) > 40:
-            return None
-        step = self.lemma(
-            t.minus(t.exp(t.mul(t.number(scale), term)), t.ONE), box, allowed, DEPTHS[1]
-        )
-        return step and ["exp", scale, step]
-
-    def _by_pairs(self, term: Term, box: Box, allowed: Signs) -> Step | None:
-        ring, (side,) = ring_of(term), allowed - NULL
-        if len(ring.top) > _MOST_PAIRED or any(
-            evident_signs(generator, box) != POSITIVE for generator in ring.generators
-        ):
-            return None
-        degrees = ring.top.monoms()
-        needs_one = 0 not in allowed and not sum(ring.top.coeffs(), fmpq(0))
-
-        def shown(one: int, other: int) -> Step | None:
-            gap = log_ratio(ring, *[degrees[one], degrees[other]][::side])
-            strict = self.lemma(gap, box, frozenset({side}), 0) if needs_one else None
-            return strict or self.lemma(gap, box, frozenset({side, 0}), 0)
-
-        step = paired(ring, box, side, shown)
-        return step if step and self.works(term, box, allowed, step) else None
-
-    def _by_terms(
-        self, term: Term, box: Box, allowed: Signs, kept: list[int], depth: int
-    ) -> Step | None:
-        parts = coefficients_in(term, box, kept)
-        if parts == [term] or any(self._doubted(part, box, allowed, 4) for part in parts):
-            return None
-        steps = []
-        for part in parts:
-            step = self.lemma(part, box, allowed, depth)
-            steps.append(step or self.lemma(part, box, allowed | NULL, depth))
-            if not steps[-1]:
-                return None
-        step = ["terms", kept, steps]
-        return step if self.works(term, box, allowed, step) else None
 
     def _by_slope(self, term: Term, box: Box, allowed: Signs, order: int) -> Step | None:
         """Where the term is 0 or nearly 0 at an end, no ball tells its sign, but its slope can."""
@@ -353,7 +241,7 @@ class Search:
         return None
 
     def _by_parts(self, term: Term, box: Box, allowed: Signs, depth: int) -> Step | None:
-        exponents = _exponent_symbols(term)
+        exponents = exponent_symbols(term)
         for name in exponents:
             if (high := box[name].high) is not None and high <= 0:
                 return self._by_moving(term, box, allowed, depth, name, fmpq(0), False)
@@ -366,7 +254,7 @@ class Search:
             for name in exponents if len(box) > 1 else ():
                 generators = enumerate(ring_of(term).generators)
                 kept = [at for at, generator in generators if generator.symbols <= {name}]
-                if step := self._by_terms(term, box, allowed, kept, DEPTHS[2]):
+                if step := self._structure.by_terms(term, box, allowed, kept, DEPTHS[2]):
                     return step
         name = max(box, key=lambda name: _looseness(box[name]))
         return self._cut(

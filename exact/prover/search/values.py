@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Iterator, Mapping
 
 import sympy as sp
 from flint import fmpq
@@ -11,14 +10,15 @@ from flint import fmpq
 from exact.budget import limits
 from exact.errors import ExactError, UndefinedError
 from exact.numbers.algebra.normal_form import Ring
-from exact.numbers.algebra.rewriting import rewritten
 from exact.numbers.enclosures import ball_sign, enclosures
 from exact.numbers.formula import Atom, Formula, Number
 from exact.numbers.powers import power
 from exact.numbers.signs import sign
 from exact.prover.boxes import Span
-from exact.prover.claims import Goal, Point, side_of
-from exact.prover.kernel.terms import RELATIONS
+from exact.prover.formulas import value_of
+from exact.prover.translation import Translation
+
+Point = Mapping[sp.Symbol, Number]
 
 
 def sign_at(value: Number, point: Point) -> int | None:
@@ -37,46 +37,10 @@ def sign_at(value: Number, point: Point) -> int | None:
 
 def value_at(value: Number, point: Point) -> Number:
     """The exact value. Our own signs choose among cases, where sympy would compare floats."""
-
-    def at(expr: sp.Expr) -> Number:
-        side = side_of(expr)
-        if not all(_is_met(condition, point) for condition in side.conditions):
-            raise UndefinedError("a case is undefined at this point")
-        return value_at(side.value, point)
-
-    def compared(left: Number, right: Number) -> int:
-        if (found := sign(left - right)) is None:
-            raise UndefinedError("cannot tell which case holds at this point")
-        return found
-
-    def holds(test: Any) -> bool:
-        if isinstance(test, sp.Rel):
-            return compared(at(test.lhs), at(test.rhs)) in RELATIONS[test.rel_op]
-        if isinstance(test, sp.And | sp.Or):
-            return (all if isinstance(test, sp.And) else any)(map(holds, test.args))
-        if test is not sp.true:
-            raise UndefinedError("cannot tell which case holds at this point")
-        return True
-
-    def replace(leaf: Atom) -> Number:
-        expr = leaf.expr
-        if isinstance(expr, sp.Max | sp.Min):
-            best, *others = map(at, expr.args)
-            for other in others:
-                if compared(other, best) == (1 if isinstance(expr, sp.Max) else -1):
-                    best = other
-            return best
-        if isinstance(expr, sp.Abs):
-            return (inner := at(expr.args[0])) * compared(inner, fmpq(0))
-        if isinstance(expr, sp.Piecewise):
-            return next((at(case) for case, test in expr.args if holds(test)), leaf)
-        return point.get(expr, leaf)
-
-    return rewritten([value], replace)[0]
-
-
-def _is_met(condition: Goal, point: Point) -> bool:
-    return sign_at(condition.value, point) in condition.allowed
+    found = value_of(Translation().number(value), {str(name): at for name, at in point.items()})
+    if found is None:
+        raise UndefinedError("the formula is undefined at this point")
+    return found
 
 
 def exact_roots(factor: Number, span: Span) -> Iterator[Number]:
