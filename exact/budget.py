@@ -3,13 +3,21 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Callable, Iterator, Mapping
+import inspect
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
 from types import MappingProxyType
-from typing import ParamSpec, TypeVar
+from typing import Any, ParamSpec, TypeVar
 
-from exact.errors import ExactError, LimitError, UnknownNameError, near_matches, quoted
+from exact.errors import (
+    ArgumentError,
+    ExactError,
+    LimitError,
+    UnknownNameError,
+    near_matches,
+    quoted,
+)
 
 DEFAULTS: Mapping[str, int] = MappingProxyType(
     {
@@ -31,6 +39,7 @@ _current: ContextVar[Mapping[str, int]] = ContextVar("limits", default=DEFAULTS)
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
+Class = TypeVar("Class", bound=type)
 
 
 @contextmanager
@@ -84,17 +93,51 @@ class Meter:
             raise exceeded(self.name, self.what, self.instead)
 
 
+def _misfit(
+    function: Callable[..., Any], keywords: Collection[str], error: TypeError
+) -> ExactError:
+    """Python's complaint that a call does not fit a function, with the way to call it."""
+    name = function.__qualname__.removesuffix(".__init__").removesuffix(".__new__")
+    parameters = inspect.signature(function).parameters.values()
+    own = [one for one in parameters if one.name not in ("self", "cls")]
+    shown = inspect.Signature([one.replace(annotation=one.empty) for one in own])
+    usage = f"call it as {name}{shown}"
+    if all(one.kind is not one.VAR_KEYWORD for one in own):
+        known = [one.name for one in own if one.kind is not one.VAR_POSITIONAL]
+        for keyword in (keyword for keyword in keywords if keyword not in known):
+            hint = near_matches(keyword, known, usage)
+            return ArgumentError(f"{name} has no argument {quoted(keyword)}", hint)
+    if " takes " in str(error):  # Python's count would take in `self`
+        return ArgumentError(f"{name} was given too many arguments without a keyword", usage)
+    return ArgumentError(str(error).replace(function.__qualname__, name), usage)
+
+
 def depth_guarded(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
-    """Report Python's own stack limit as ours: a caller may have used most of the stack."""
+    """Report as ours a call that does not fit, and Python's own stack limit."""
 
     @functools.wraps(function)
     def guarded(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
         try:
             return function(*args, **kwargs)
-        except RecursionError:
+        except RecursionError:  # a caller may have used most of the stack
             raise LimitError(
                 "the depth of nesting passes Python's recursion limit",
                 "split it into shallower parts; or raise Python's recursion limit",
             ) from None
+        except TypeError as error:
+            if error.__traceback__ and error.__traceback__.tb_next:  # it came from inside
+                raise
+            raise _misfit(function, kwargs, error) from None
 
     return guarded
+
+
+def guarded_methods(kind: Class) -> Class:
+    """`depth_guarded` for the constructor and each public method of a class."""
+    for name, member in list(vars(kind).items()):
+        function = getattr(member, "__func__", member)
+        is_public = name in ("__init__", "__new__") or not name.startswith("_")
+        if is_public and inspect.isfunction(function) and not hasattr(function, "__wrapped__"):
+            guarded = depth_guarded(function)
+            setattr(kind, name, guarded if function is member else type(member)(guarded))
+    return kind

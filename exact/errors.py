@@ -112,6 +112,10 @@ class TypingError(ExactError):
     """An ill-typed term."""
 
 
+class ArgumentError(ExactError, TypeError):
+    """A call with an unknown keyword, or with too few or too many arguments."""
+
+
 class UnknownNameError(ExactError, KeyError):
     """A word, predicate, individual, utterance or key that is not known here."""
 

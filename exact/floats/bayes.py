@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 import sympy as sp
 
+from exact.budget import depth_guarded, guarded_methods
 from exact.errors import ExactError, UndefinedError, quoted
 from exact.extras import optional
 from exact.floats.climbing import Surface
@@ -26,6 +27,7 @@ _METHODS = ("quadrature", "sampler")
 _DRAWS, _MOST_FOR_QUADRATURE, _ROUGH_EVIDENCE = 4_000, 3, 0.1
 
 
+@guarded_methods
 class Posterior(Shown):
     """The posterior over the parameters. `method` says how it was found.
 
@@ -185,7 +187,7 @@ class Posterior(Shown):
                 f"cannot give {quoted(count)} samples", "ask for a positive whole number"
             )
         return optional("pandas", "fit").DataFrame(
-            self._draws(count), columns=list(map(str, self.symbols))
+            self._draws(int(count)), columns=list(map(str, self.symbols))
         )
 
     def predictions(self) -> Any:
@@ -200,6 +202,7 @@ class Posterior(Shown):
         return display().plot_predictions(self.predictions(), axes)
 
 
+@depth_guarded
 def posterior(
     data: Any,
     counts: Any = None,
@@ -271,6 +274,7 @@ def _require_same_data(models: Any, kinds: tuple[type, ...]) -> None:
         )
 
 
+@depth_guarded
 def compare(models: Mapping[str, Fit | Posterior]) -> Any:
     """A frame with a row for each model, the best first: AIC for fits, evidence for posteriors.
 

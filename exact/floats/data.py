@@ -7,7 +7,7 @@ import io
 import math
 import os
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from contextlib import suppress
 from typing import Any, TypeVar
 
@@ -17,6 +17,7 @@ from exact.errors import ExactError, ParseError, UnknownNameError, near_matches,
 from exact.numbers.bridge import to_number
 from exact.spelling import folded
 from exact.tables.axes import Axis
+from exact.tables.inputs.reading import is_row
 from exact.text import cleaned, read_file
 
 Read = TypeVar("Read")
@@ -37,14 +38,15 @@ class Trials:
             header, rows = _csv_rows(read_file(data), wanted, str(data))
             self._places = [f"{data}, line {line}" for line in rows]
             columns = dict(zip(range(len(header)), map(list, zip(*rows.values()))))
-        elif hasattr(data, "items"):
+        elif hasattr(data, "items") and all(is_row(column) for _, column in data.items()):
             header = list(data.keys())
             columns = {at: list(column) for at, (_, column) in enumerate(data.items())}
             labels = getattr(data, "index", range(max(map(len, columns.values()), default=0)))
             self._places = [f"row {label}" for label in labels]
         else:
             raise ExactError(
-                f"the data is a {type(data).__name__}", "pass a pandas frame, or a CSV file's path"
+                f"the data is a {type(data).__name__}",
+                "after the model, pass a pandas frame, a dict of columns, or a CSV file's path",
             )
         positions = {name: _column(header, name) for name in wanted}
         if not self._places:
@@ -183,7 +185,9 @@ def named_columns(columns: Any) -> dict[Any, str]:
     """From each variable to its column, which may have been left to have the variable's name."""
     if isinstance(columns, Mapping):
         return dict(columns)
-    names = (
-        [] if columns is None else list(columns) if isinstance(columns, list | tuple) else [columns]
-    )
+    names = [] if columns is None else list(columns) if is_row(columns) else [columns]
+    if not all(isinstance(name, Hashable) for name in names):
+        raise ExactError(
+            f"{quoted(columns)} does not name columns", "give a name, or a list of them"
+        )
     return {name: str(name) for name in names}

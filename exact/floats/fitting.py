@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 import sympy as sp
 
+from exact.budget import depth_guarded, guarded_methods
 from exact.errors import ExactError, UndefinedError, quoted
 from exact.extras import optional
 from exact.floats.climbing import Summit, climb, crawl, is_peak, scattered, summits_from, tolerance
@@ -37,6 +38,7 @@ def require_level(level: object) -> float:
     return share
 
 
+@guarded_methods
 class Fit(Shown):
     """Maximum-likelihood `values`, as floats. `notes` name any that is infinite or on a bound.
 
@@ -264,6 +266,7 @@ def _end(value: Any, side: int) -> float:
     return real(value)
 
 
+@depth_guarded
 def fit(
     data: Any, counts: Any = None, bounds: Mapping[Any, Any] | None = None, *, lapse: Any = None
 ) -> Fit:

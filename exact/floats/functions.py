@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 import sympy as sp
 
+from exact.budget import depth_guarded
 from exact.errors import ExactError, UndefinedError, quoted
 from exact.floats.formulas import Array, Program, is_short
 from exact.floats.tables import Floats
@@ -17,7 +18,7 @@ from exact.numbers.bridge import to_number
 from exact.numbers.deferral import deferred
 from exact.numbers.formula import Number, symbols_in
 from exact.numbers.signs import decimals
-from exact.numbers.substitution import substituted
+from exact.numbers.substitution import require_symbol, substituted
 from exact.progress import progress
 from exact.tables.distribution import Distribution, values_of
 from exact.tables.given import extended
@@ -41,6 +42,7 @@ def in_batches(count: int, work: Callable[[slice], int], pace: int = 8) -> int:
     return pace
 
 
+@depth_guarded
 def vectorise(value: Any, *symbols: sp.Symbol | str) -> Callable[..., Any]:
     """A numpy function of the symbols, in the order given (or else by name).
 
@@ -51,6 +53,8 @@ def vectorise(value: Any, *symbols: sp.Symbol | str) -> Callable[..., Any]:
     array([0.5, 0.2])
     """
     keys, gaps = None, []
+    for symbol in symbols:
+        require_symbol(symbol)
     if isinstance(value, Distribution | Table) and values_of(value).node.axes:
         cells = values_of(value)
         keys, gaps = (

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from exact.budget import depth_guarded
 from exact.errors import ExactError, ModelError, UnknownNameError, near_matches, quoted
 from exact.floats.data import Trials, locator, named_columns, real
 from exact.floats.noise import NOISE
@@ -68,6 +69,13 @@ def _options(distribution: Any) -> tuple[Table, Axis]:
     return table, axes_of(table)["response"]
 
 
+def _tallied(responses: Any) -> list[tuple[Any, int]]:
+    try:
+        return list(Counter(responses).items())
+    except TypeError as error:
+        raise ExactError(f"a response is not hashable ({error})", "pass {value: count}") from None
+
+
 def counted(distribution: Any, counts: Any) -> Task:
     """One distribution, with a count for each response or a list of the responses themselves."""
     table, options = _options(distribution)
@@ -77,7 +85,7 @@ def counted(distribution: Any, counts: Any) -> Task:
         )
     if hasattr(counts, "columns"):
         raise ExactError("the counts are a frame", "pass choices(model, frame, response=...) alone")
-    pairs = list((counts if hasattr(counts, "items") else Counter(counts)).items())
+    pairs = list(counts.items()) if hasattr(counts, "items") else _tallied(counts)
     locate = locator(options, "the model has no response")
     responses = np.array([locate(value) for value, _ in pairs], int)
     tallies, zeros = np.array([_count(count) for _, count in pairs]), np.zeros(len(pairs), int)
@@ -125,6 +133,10 @@ def _conditions(
         except ExactError as error:
             error.message = f"{trials.place(some[0])}: {error.message}"
             raise
+        except TypeError as error:
+            message = f"{trials.place(some[0])}: the model's function raised TypeError: {error}"
+            hint = f"it is called with {', '.join(conditions.values())}, in that order"
+            raise ExactError(message, hint) from error
 
 
 def _settings(trials: Trials, columns: dict[Any, str]) -> tuple[Task, Array]:
@@ -145,6 +157,7 @@ def _in_order(table: Table, conditions: Sequence[str], *last: str) -> Table:
     return table_of(nodes.ordered(values.node, [*conditions, *last]), values.conditions)
 
 
+@depth_guarded
 def choices(
     model: Any,
     data: Any,
@@ -207,6 +220,7 @@ def choices(
     return task
 
 
+@depth_guarded
 def ratings(
     model: Any,
     data: Any,
@@ -228,7 +242,7 @@ def ratings(
     >>> round(floats.fit(task)["q"], 3)
     0.4
     """
-    if noise not in NOISE:
+    if noise not in list(NOISE):
         raise UnknownNameError(f"unknown noise {quoted(noise)}", near_matches(noise, NOISE))
     conditions, symbols = named_columns(condition), named_columns(columns)
     trials = Trials(data, [response, *conditions.values(), *symbols.values()])

@@ -28,6 +28,11 @@ Assignment = Mapping[Any, object]
 GROWING = sp.Dummy("the parameter", dummy_index=0, positive=True)
 
 
+def require_symbol(key: object) -> None:
+    if not isinstance(key, str | sp.Symbol):
+        raise ExactError(f"{quoted(key)} is not a symbol", "use a sympy Symbol or its name")
+
+
 def by_symbol(
     assignment: Assignment, symbols: Sequence[sp.Symbol], wary: bool = False
 ) -> dict[sp.Symbol, Any]:
@@ -38,8 +43,7 @@ def by_symbol(
     if not isinstance(assignment, Mapping):
         raise ExactError(f"expected a dict, not {quoted(assignment)}", "write {alpha: 6}")
     for key in assignment:
-        if not isinstance(key, str | sp.Symbol):
-            raise ExactError(f"{quoted(key)} is not a symbol", "use a sympy Symbol or its name")
+        require_symbol(key)
     by_name = {str(key): value for key, value in assignment.items()}
     missing = [str(symbol) for symbol in symbols if wary and str(symbol) not in by_name]
     for name in by_name.keys() - set(map(str, symbols)) if missing else ():
@@ -222,12 +226,14 @@ def substitute(value: Any, assignment: Assignment) -> Any:
     return result(substituted([number], assignment)[0])
 
 
+@depth_guarded
 def limit(value: Any, symbol: sp.Symbol | str) -> Any:
     """The exact limit as a symbol tends to infinity.
 
     >>> limit("2^alpha / (2^alpha + 1)", "alpha")
     1
     """
+    require_symbol(symbol)
     return substitute(value, {symbol: sp.oo})
 
 
@@ -236,6 +242,7 @@ def require_digit_count(count: object) -> None:
         raise ExactError(f"cannot give {quoted(count)} digits", "ask for a positive whole number")
 
 
+@depth_guarded
 def digits(value: object, count: int = 15) -> Decimal:
     """A constant to `count` significant digits, certified to within one unit in the last.
 
@@ -243,5 +250,7 @@ def digits(value: object, count: int = 15) -> Decimal:
     Decimal('0.73105858')
     """
     require_digit_count(count)
+    if hasattr(value, "digits") and not hasattr(value, "_sympy_"):
+        raise ExactError(f"a {type(value).__name__} is not one number", f"use its .digits({count})")
     # A result whose symbols have all cancelled is a `plain` constant.
     return decimals([to_number(getattr(value, "plain", value))], count)[0]

@@ -6,7 +6,7 @@ import itertools
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
-from exact.budget import require
+from exact.budget import depth_guarded, require
 from exact.errors import ExactError, listed
 from exact.numbers.side_conditions import SideConditions
 from exact.rsa import equations
@@ -21,6 +21,7 @@ _ALWAYS_LISTED = 8  # with so few worlds, sets of weight 0 stay in the support
 _TOO_MANY = "the number of context sets", "set noise=0 for the observable sets, or use fewer worlds"
 
 
+@depth_guarded
 def common_ground(
     worlds: Iterable[Any],
     features: Iterable[Callable[[Any], Any]] | Mapping[str, Callable[[Any], Any]],

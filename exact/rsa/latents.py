@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from exact.budget import guarded_methods
 from exact.errors import ExactError, ModelError, UnknownNameError, near_matches, quoted
 from exact.tables.table import weights_table
 
@@ -13,6 +14,7 @@ ROLES = ("inferred", "given", "summed", "chosen")
 _RESERVED = ("world", "context", "utterance", "depth", "probability", "decimal")
 
 
+@guarded_methods
 @dataclass(frozen=True)
 class Latent:
     """A latent variable: its values, and who settles it.

@@ -7,8 +7,15 @@ from typing import Any, TypeVar, cast
 
 import sympy as sp
 
-from exact.budget import depth_guarded, require
-from exact.errors import ExactError, ModelError, UndefinedError, quoted
+from exact.budget import guarded_methods, require
+from exact.errors import (
+    ExactError,
+    ModelError,
+    UndefinedError,
+    UnknownNameError,
+    near_matches,
+    quoted,
+)
 from exact.numbers.bridge import is_infinity
 from exact.numbers.side_conditions import SideConditions
 from exact.rsa.agents import EACH, UNBOUNDED, Context, Tower
@@ -34,6 +41,7 @@ class Posterior(Distribution):
     _reasons: tuple[Any, Table, Table]  # for `explain`: what was said, his prior, and the speaker
 
 
+@guarded_methods
 class RSA(Shown):
     """A Rational Speech Act model. Any number in it may be a symbol.
 
@@ -102,8 +110,8 @@ class RSA(Shown):
             "prior": looked_up(prior, "prior", world),
             "literal_prior": looked_up(literal_prior, "literal_prior", world),
             "contexts": sets,
-            "truthful": bool(truthful),
-            "sees_world": bool(sees_world),
+            "truthful": _flag(truthful, "truthful"),
+            "sees_world": _flag(sees_world, "sees_world"),
         }
         for one in self._arguments["alpha"]:
             SideConditions().weight(1 if is_infinity(one) else one, lambda: "alpha")
@@ -138,8 +146,13 @@ class RSA(Shown):
         require("levels", depth, "the depth of recursion", "use fewer levels")
         given = {}
         for name, value in supplied.items():
-            role = self.latents[Axis(list(self.latents)).known(name, "unknown latent")]
-            if role == "given":
+            if name not in self.latents:
+                otherwise = "list it in latents=, or pass it to RSA if it is part of the model"
+                hint = near_matches(
+                    name, [*self.latents, *{"context", "depth"} - {name}], otherwise
+                )
+                raise UnknownNameError(f"unknown latent {quoted(name)}", hint)
+            if (role := self.latents[name]) == "given":
                 axis = axes_of(self._arguments["latents"][name].values)[name]
                 given[name] = axis.known(value, f"the latent {name} has no value")
             elif role not in ("inferred", *also):
@@ -162,7 +175,6 @@ class RSA(Shown):
             **latents,
         }
 
-    @depth_guarded
     def literal(self, utterance: Any, context: object = None, **latents: Any) -> Distribution:
         """L0: the distribution over worlds of a listener who takes the utterance literally.
 
@@ -177,7 +189,6 @@ class RSA(Shown):
         table = tower.literal(self._context(context, None))
         return tower.variables.agreed(table, ["world"], known, impossible, finished)
 
-    @depth_guarded
     def speaker(
         self, world: Any = _NO_WORLD, context: object = None, depth: int = 1, **latents: Any
     ) -> Distribution:
@@ -202,7 +213,6 @@ class RSA(Shown):
         names = ["utterance", *tower.named("chosen") * (depth == 1)]
         return tower.variables.agreed(table, names, known, impossible, finished)
 
-    @depth_guarded
     def listener(
         self, utterance: Any, context: object = None, depth: int = 1, **latents: Any
     ) -> Distribution:
@@ -234,7 +244,6 @@ class RSA(Shown):
         """
         return self._tower({}).literal(self._context(None))
 
-    @depth_guarded
     def speaker_table(self, depth: int = 1) -> Table:
         """S1 or a higher speaker as a table. It sums to 1 over "utterance" and what she chooses.
 
@@ -245,7 +254,6 @@ class RSA(Shown):
         context = self._context(None)
         return finished(self._tower({}, depth).speaker(depth, frozenset(), context, context))
 
-    @depth_guarded
     def listener_table(self, depth: int = 1) -> Table:
         """L1 or a higher listener as a table. It sums to 1 over "world" and what he infers.
 
@@ -254,6 +262,12 @@ class RSA(Shown):
         1/9
         """
         return finished(self._tower({}, depth).listener(depth, frozenset(), self._context(None)))
+
+
+def _flag(value: object, what: str) -> bool:
+    if isinstance(value, str):  # "no" would count as true
+        raise ExactError(f"{what} is the text {quoted(value)}", "give True or False")
+    return bool(value)
 
 
 def _per_level(value: Any, what: str) -> list[Any]:

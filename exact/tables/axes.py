@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -45,7 +45,11 @@ class Axis:
 
     def position(self, value: Any, unknown: str) -> int:
         if (found := self.find(value)) is None:
-            hint = near_matches(value, self.values[:1000])
+            some = self.values[:1000]
+            alike = [
+                one for one in some if isinstance(one, str | int) and quoted(one) == quoted(value)
+            ]
+            hint = f"write {alike[0]!r}, not {value!r}" if alike else near_matches(value, some)
             raise UnknownNameError(f"{unknown} {quoted(value)}", hint)
         return found
 
@@ -99,6 +103,17 @@ def axis_of(values: object, what: str) -> Axis:
     if any(isinstance(value, float) and value != value for value in axis.values):
         raise ModelError(f"{what}: one value is NaN", "drop the missing values")
     return axis
+
+
+def require_axis(name: object, axes: Collection[str], unknown: str) -> None:
+    if isinstance(name, list | tuple | set):
+        raise UnknownNameError(
+            f"{unknown} {quoted(name)}", "give each name as an argument of its own"
+        )
+    if not isinstance(name, str) or name not in axes:
+        raise UnknownNameError(
+            f"{unknown} {quoted(name)}", near_matches(name, axes) or "there are none"
+        )
 
 
 def require_cells(lengths: Iterable[int]) -> int:

@@ -11,17 +11,18 @@ from typing import Any, TypeVar
 import numpy as np
 import sympy as sp
 
-from exact.errors import ExactError, UndefinedError, UnknownNameError, near_matches, quoted
+from exact.budget import guarded_methods
+from exact.errors import ExactError, UndefinedError, UnknownNameError, quoted
 from exact.numbers.algebra.rewriting import opened
 from exact.numbers.bridge import result, to_number, to_sympy
 from exact.numbers.formula import ZERO, Number, symbols_in, total
 from exact.numbers.powers import extended_log
 from exact.numbers.side_conditions import SideConditions, described_number
-from exact.numbers.signs import is_zero, sign
+from exact.numbers.signs import decimals, is_zero, sign
 from exact.numbers.substitution import Assignment
 from exact.shown import Shown, display
 from exact.tables import nodes
-from exact.tables.axes import Axis, Respelling
+from exact.tables.axes import Axis, Respelling, require_axis
 from exact.tables.given import Given
 from exact.tables.inputs.reading import read_groups, read_weights
 from exact.tables.nodes import Node
@@ -33,6 +34,7 @@ _IMPOSSIBLE = Impossible("the condition has probability 0", "condition on someth
 Kind = TypeVar("Kind", bound="Distribution")
 
 
+@guarded_methods
 class Distribution(Shown, Mapping[Any, sp.Expr]):
     """An immutable mapping from each value of the support, zeros included, to its probability.
 
@@ -142,10 +144,7 @@ class Distribution(Shown, Mapping[Any, sp.Expr]):
     def _name(self, name: str) -> str:
         if name == "world" and len(self.names) == 1:
             return self.names[0]
-        if name not in self.names:
-            raise UnknownNameError(
-                f"nothing is called {quoted(name)}", near_matches(name, self.names)
-            )
+        require_axis(name, self.names, "nothing is called")
         return name
 
     def _summed(self, change: Callable[[Node], Node]) -> Distribution:
@@ -312,7 +311,8 @@ class Distribution(Shown, Mapping[Any, sp.Expr]):
         self, symbol: sp.Symbol | str, low: float, high: float, axes: Any = None
     ) -> Any:
         """One curve for each value, as a symbol goes from `low` to `high`."""
-        return display().plot_against(self, symbol, low, high, axes)
+        ends = decimals([described_number(end, lambda: "an end") for end in (low, high)], 17)
+        return display().plot_against(self, symbol, *map(float, ends), axes)
 
 
 def over(values: Values, kind: type[Kind]) -> Kind:

@@ -11,7 +11,8 @@ from typing import Any
 import numpy as np
 import sympy as sp
 
-from exact.errors import ExactError, UnknownNameError, near_matches, quoted
+from exact.budget import guarded_methods
+from exact.errors import ExactError, quoted
 from exact.extras import optional
 from exact.numbers.bridge import result
 from exact.numbers.formula import Number
@@ -20,7 +21,7 @@ from exact.numbers.signs import is_zero
 from exact.numbers.substitution import Assignment
 from exact.shown import Shown
 from exact.tables import nodes
-from exact.tables.axes import Axis
+from exact.tables.axes import Axis, require_axis
 from exact.tables.distribution import Distribution, distribution_of, weights_of
 from exact.tables.given import extended
 from exact.tables.inputs.reading import is_row, read_axes, read_cells, read_groups
@@ -28,6 +29,7 @@ from exact.tables.nodes import Node
 from exact.tables.values import Impossible, Values
 
 
+@guarded_methods
 class Table(Shown):
     """Numbers or formulas over named axes. Arithmetic lines the axes up by name, and is lazy.
 
@@ -65,9 +67,7 @@ class Table(Shown):
     def _known(self, names: Sequence[str]) -> Sequence[str]:
         """The axes with these names, or all of them if none is named."""
         for name in names:
-            if not isinstance(name, str) or name not in self._node.axes:
-                hint = near_matches(name, self._node.axes) or "this table has none"
-                raise UnknownNameError(f"there is no axis {quoted(name)}", hint)
+            require_axis(name, self._node.axes, "there is no axis")
         return list(dict.fromkeys(names or self._node.axes))
 
     def _combined(self, operation: nodes.Operation, other: object) -> Table:
