@@ -9,12 +9,12 @@ from collections.abc import Sequence
 
 from exact.budget import Meter
 from exact.errors import ParseError, Place, quoted
-from exact.fragment.features import GAPPED, NONE, Clash, Features, combined
+from exact.fragment.features import COORDINATED, GAPPED, NONE, Clash, Features, combined
 from exact.fragment.lexicon import Composition, Lexicon
 from exact.fragment.parsing import Forest, Sense, Way
 from exact.fragment.words import Word, spelt
 
-_GAP_COST = 100  # a missing object is the last explanation to try
+_GAP_COST = 100  # a missing object or conjunction is the last explanation to try
 _NAMES = {
     "base": "a base form",
     "finite": "a finite form",
@@ -97,7 +97,10 @@ class Agreement:
             for chosen in itertools.product(*[self._excuses(part).items() for part in parts]):
                 self._meter.spend(4)
                 features, clashes = self._mother(step, [own for own, _ in chosen])
-                cost = sum(ranks.get(clash.feature, _GAP_COST) for clash in clashes)
+                cost = sum(
+                    _GAP_COST if clash.feature in ("gap", "kind") else ranks[clash.feature]
+                    for clash in clashes
+                )
                 cost += sum(inner for _, (inner, _) in chosen)
                 causes = [cause for _, (_, cause) in chosen if cause]
                 causes += [(clash, parts) for clash in clashes]
@@ -116,8 +119,11 @@ class Agreement:
         hint = _HINTS.get(clash.feature, "put it another way")
         if clash.feature == "gap" and clash.values:
             message, hint = f"{self._quoted(part)} lacks an object", "add one"
-        elif clash.feature == "gap":
-            message, hint = f"{self._quoted(part)} cannot come here", "join clauses with 'and'"
+        elif not clash.values or clash.wanted <= COORDINATED:
+            message, hint = (
+                f"{self._quoted(part)} cannot come here",
+                "join phrases with 'and' or 'or'",
+            )
         elif clash.sister is None:
             message = (
                 f"{self._quoted(part)} is {_either(clash.values)}, "

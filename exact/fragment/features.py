@@ -14,6 +14,7 @@ NONE: Features = frozenset()
 # What a rule may say of a daughter besides features. docs/english.md explains each.
 MARKS = frozenset({"head", "antecedent", "island", "site", "closed", "gapped", "whole", "gap"})
 GAPPED = frozenset({"gapped"})
+COORDINATED = frozenset({"conjoined", "disjoined"})  # a phrase is so only if it says so
 
 
 class Demands(NamedTuple):
@@ -21,7 +22,11 @@ class Demands(NamedTuple):
 
     mother: Features
     daughters: tuple[Features, ...]
-    head: int  # the daughter whose features the mother takes over
+
+    @property
+    def head(self) -> int:
+        """The daughter whose features the mother takes over: the first, unless one is marked."""
+        return next((at for at, asked in enumerate(self.daughters) if "head" in asked), 0)
 
 
 class Clash(NamedTuple):
@@ -44,7 +49,7 @@ def combined(
         shared, source = NONE, None
         for position, (asked, own) in enumerate(zip(demands.daughters, daughters)):
             values, wanted = own & every, asked & every
-            if values and wanted and not values & wanted:
+            if wanted and not values & wanted and (values or wanted <= COORDINATED):
                 clashes.append(Clash(feature, position, values, wanted))
             elif feature in asked and (values := common(values, wanted)):
                 if not common(shared, values):

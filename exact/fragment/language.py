@@ -72,14 +72,16 @@ class Fragment(Shown):
 
     @staticmethod
     @depth_guarded
-    def parse(text: str, *, english: bool = True, file: str = "") -> Fragment:
-        """The built-in fragment with more entries; with `english=False`, those entries alone."""
-        base = loading.built_in() if english else loading.empty()
+    def parse(text: str, *, english: bool = True, wide: bool = False, file: str = "") -> Fragment:
+        """The built-in or `wide` fragment with more entries; with `english=False`, those alone."""
+        if wide and not english:
+            raise ExactError("the wide fragment is English", "leave out english=False or wide=True")
+        base = loading.wide() if wide else loading.built_in() if english else loading.empty()
         return Fragment._of(loading.extended(base, text, file))
 
     @staticmethod
-    def load(path: FilePath, *, english: bool = True) -> Fragment:
-        return Fragment.parse(read_file(path), english=english, file=str(path))
+    def load(path: FilePath, *, english: bool = True, wide: bool = False) -> Fragment:
+        return Fragment.parse(read_file(path), english=english, wide=wide, file=str(path))
 
     @depth_guarded
     def extended(self, text: str, *, file: str = "") -> Fragment:
@@ -204,7 +206,7 @@ def _text(sentences: list[Forest]) -> Forest:
         return sentences[0]
     template = RecordType(tuple((f"e{at + 1}", Variable(count - at)) for at in range(count)))
     production = Production(TEXT, (Daughter("S"),) * count)
-    rule = Composition(production, template, Demands(NONE, (NONE,) * count, 0))
+    rule = Composition(production, template, Demands(NONE, (NONE,) * count))
     size = math.prod(sentence.size for sentence in sentences)
     return Forest(size, 0, sentences[-1].end, [(rule, size, tuple(sentences))])
 

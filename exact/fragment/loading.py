@@ -107,7 +107,7 @@ class _Loader:
             for (*nodes, meaning), place in lines[rule.alias or ""]:
                 said = {_name(node): self._features(node) for node in nodes}
                 asked = [said.get(name, NONE) for name in _numbered(production.categories)]
-                demands = _demands(production, said.get("Mother", NONE), asked)
+                demands = Demands(said.get("Mother", NONE), tuple(asked))
                 meanings.append(self._composition(production, demands, meaning, place))
             is_connective = daughters[0] == daughters[-1] == Daughter(production.mother)
             self.lexicon.rules[production] = Rule(tuple(meanings), is_connective)
@@ -241,7 +241,7 @@ class _Loader:
         production = Production(self._category(reader, mother), tuple(daughters))
         if connective and (len(daughters) < 3 or daughters[0] != Daughter(production.mother)):
             raise ParseError("this rule is not a connective", 'one looks like S -> S "and" S')
-        demands = _demands(production, self._features(mother), asked)
+        demands = Demands(self._features(mother), tuple(asked))
         new = self._composition(production, demands, parts[-1], reader.place)
         _require_no_loop([*self.lexicon.rules, production])
         meanings, was_connective = self.lexicon.rules.get(production, Rule())
@@ -286,13 +286,6 @@ class _Loader:
             f"{quoted(types[production.mother])}",
             "end the rule with its composition, such as = Vt(NP)",
         )
-
-
-def _demands(production: Production, mother: Features, daughters: list[Features]) -> Demands:
-    """The head is marked so, or else is the first of the mother's category, or else the first."""
-    heads = [at for at, asked in enumerate(daughters) if "head" in asked]
-    heads += [at for at, name in enumerate(production.categories) if name == production.mother]
-    return Demands(mother, tuple(daughters), next(iter(heads), 0))
 
 
 def _numbered(names: list[str]) -> Iterator[str]:

@@ -13,6 +13,8 @@ from exact.fragment.features import NONE, Features
 from exact.fragment.lexicon import Composition, Daughter, Lexicon, Production
 from exact.fragment.words import Word
 
+_TIMED = ("Vchange", "Adv", "Again")
+
 
 class Sense(NamedTuple):
     """The entry at this position among those of some words."""
@@ -158,6 +160,10 @@ class SentenceParser:
             if expected
             else "stop before it"
         )
+        near = words[max(0, error.position - 1) : error.position + 1]
+        senses = (one for word in near for one in self._lexicon.entries.get((word.key,), ()))
+        if self._lexicon.is_wide and any(one.category in _TIMED for one in senses):
+            hint = "stop, start, again, always and never need a verb like smoke: add habit drink"
         if error.position < len(words):
             word = words[error.position]
             return ParseError(

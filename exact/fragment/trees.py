@@ -168,18 +168,19 @@ class Readings(Shown, Sequence[Reading]):
         return self._reading(position)
 
     def _reading(self, index: int) -> Reading:
-        return Reading(self._tree(self._forest, index))
+        return Reading(self._tree(self._forest, index, self._forest))
 
-    def _is_in_doubt(self, forest: Forest) -> bool | None:
+    def _is_in_doubt(self, forest: Forest, within: Forest) -> bool | None:
         return None
 
-    def _tree(self, forest: Forest, index: int) -> Tree:
+    def _tree(self, forest: Forest, index: int, within: Forest) -> Tree:
+        """A parse by its number. `within` is the nearest phrase round it whose extent is sure."""
         for step, size, parts in forest.ways:  # noqa: B007
             if index < size:
                 break
             index -= size
         where = forest.start, forest.end, forest.features
-        doubt = self._is_in_doubt(forest)
+        doubt = self._is_in_doubt(forest, within)
         if isinstance(step, Sense):
             words = self._words[forest.start : forest.end]
             category, meaning, _ = self._entry(forest, step)
@@ -190,7 +191,7 @@ class Readings(Shown, Sequence[Reading]):
         trees = []
         for part in parts:
             index, own = divmod(index, part.size)
-            trees.append(self._tree(part, own))
+            trees.append(self._tree(part, own, forest if doubt else within))
         if step is None:
             return trees[0] if doubt is None else replace(trees[0], in_doubt=True)
         production, _, demands = step

@@ -37,6 +37,7 @@ from exact.ttr.terms import (
 )
 from exact.ttr.traversal import instantiate, rebuilt, shifted
 
+_CO_ARGUMENT = "which is another argument of the same word (that takes a reflexive)"
 _NUMBERS = frozenset({"singular", "plural"})
 
 
@@ -171,7 +172,8 @@ class Resolver:
             reasons = sorted(filter(None, obstacles.values()), key=lambda reason: reason[0])
             message = f"{said} has nothing before it to stand for"
             if reasons:
-                message = f"{said} cannot stand for " + "; nor for ".join(r for _, r in reasons[:3])
+                best = [reason for rank, reason in reasons[:2] if rank == reasons[0][0]]
+                message = f"{said} cannot stand for " + "; nor for ".join(best)
             hint = "introduce its antecedent with a name, 'a' or 'some', outside any negation"
             self.refusal = Refusal(anaphor, message, hint)
         return found
@@ -186,6 +188,8 @@ class Resolver:
         if not common(number, antecedent.features & _NUMBERS):
             if not (is_set and "plural" in number):
                 return 2, f"{said}, which is {' '.join(_NUMBERS - number)}"
+        if "pronoun" in anaphor.features and antecedent in anaphor.rivals:
+            return 1, f"{said}, {_CO_ARGUMENT}"
         for phrase, negative, clause_end in self._scoping.raised:
             if phrase.start <= antecedent.position < phrase.end and anaphor.position >= clause_end:
                 if not antecedent.features & {"proper", "definite"}:
@@ -233,8 +237,7 @@ class Resolver:
                 f"{quoted(anaphor.phrase.words)} cannot stand for {quoted(referent.phrase.words)}"
             )
             if referent in taken:
-                message = f"{said}, which is another argument of the same word"
-                refusal = Refusal(anaphor, message, "use a reflexive, such as 'herself'")
+                refusal = Refusal(anaphor, f"{said}, {_CO_ARGUMENT}", "use a reflexive for that")
             elif gender and not common(gender, anaphor.gender):
                 message = f"{said}, for which a pronoun of another gender stands"
                 refusal = Refusal(anaphor, message, "use one gender for it")

@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import dataclasses
 import itertools
-from collections import Counter
-from collections.abc import Hashable, Iterator
-from functools import cached_property
+from collections.abc import Callable, Hashable, Iterator
+from functools import cached_property, partial
 from typing import Any, NamedTuple
 
 from exact.budget import Meter, depth_guarded
@@ -23,7 +22,7 @@ from exact.fragment.words import Word
 from exact.ttr.reduction import normalise
 from exact.ttr.terms import Term
 
-_COUNTED = 100  # past this, a message does not wait to count
+_COUNTED = 30  # past this, a message or a label does not wait for the rest
 _PARSE_WORK = 30  # the steps that each word of a parse counts for
 Span = tuple[int, int]
 
@@ -32,21 +31,22 @@ class _Candidate(NamedTuple):
     parse: Tree
     term: Term
     unreduced: Term | None  # None if pronouns were resolved, which no β-step does
-    notes: tuple[str, ...]
+    scope: tuple[str, ...]  # notes such as "every > not"
+    pronouns: tuple[str, ...] = ()  # and "it = goat"
 
 
 class ResolvedReading(Reading):
     """A parse with its scope and its pronouns settled."""
 
-    def __init__(self, candidate: _Candidate, label: str) -> None:
-        vars(self).update(_candidate=candidate, _label=label)
-
     _candidate: _Candidate
-    _label: str
+    _label: Callable[[], str]
+
+    def __init__(self, candidate: _Candidate, label: Callable[[], str]) -> None:
+        vars(self).update(_candidate=candidate, _label=label)  # a reading is frozen
 
     @property
     def label(self) -> str:
-        return self._label
+        return self._label()
 
     @cached_property
     @depth_guarded
@@ -57,7 +57,7 @@ class ResolvedReading(Reading):
     @depth_guarded
     def tree(self) -> Tree:
         """The parse. Its parts have the meanings of their words, and its root this reading's."""
-        parse, _, unreduced, _ = self._candidate
+        parse, _, unreduced, *_ = self._candidate
         if unreduced is None:
             return dataclasses.replace(parse, term=self.type)
         if normalise(parse.term) == self.type:
@@ -71,8 +71,9 @@ class ResolvedReadings(Readings):
     def __init__(self, forest: Forest, words: list[Word], lexicon: Lexicon, place: Place) -> None:
         super().__init__(forest, words, lexicon)
         self._place = place
-        self._found: list[Reading] = []
-        self._rest: Iterator[Reading] | None = None
+        self._found: list[_Candidate] = []
+        self._rest: Iterator[_Candidate] | None = None
+        self._labels: list[str] = []
         self._shared: dict[int, frozenset[Span]] = {}
         self.reaches(0)
 
@@ -92,7 +93,25 @@ class ResolvedReadings(Readings):
         return f"more than {_COUNTED} readings" if self.reaches(_COUNTED) else super().counted()
 
     def _reading(self, index: int) -> Reading:
-        return self._found[index]
+        return ResolvedReading(self._found[index], partial(self._label, index))
+
+    def _label(self, index: int) -> str:
+        """A reading's notes, less those on which all the readings agree, if they are few."""
+        is_few = not self.reaches(_COUNTED)
+        while len(self._labels) <= index:
+            own = self._found[len(self._labels)]
+            others = [one for one in self._found if one is not own] if is_few else []
+            words = own.parse.bracketed()
+            is_same = is_few and all(one.parse.bracketed() == words for one in others)
+            scope = [
+                note
+                for note in own.scope
+                if not (others and all(note in one.scope for one in others))
+            ]
+            parts = [words * ("(" in words and not is_same), ", ".join([*scope, *own.pronouns])]
+            self._labels.append(": ".join(filter(None, parts)) or words)
+        twins = self._labels[:index].count(self._labels[index])
+        return self._labels[index] + f" ({twins + 1})" * bool(twins)
 
     def are_equivalent(self) -> bool:
         return not self.reaches(1)
@@ -103,17 +122,16 @@ class ResolvedReadings(Readings):
             # A search that was refused or interrupted starts again, under the limits of the day.
             rest = self._rest or itertools.islice(self._distinct(), len(self._found), None)
             self._rest = None
-            reading = next(rest, None)
-            self._found += [reading] if reading else []
+            found = next(rest, None)
+            self._found += [found] if found else []
             self._rest = rest
-            if reading is None:
+            if found is None:
                 return
 
-    def _distinct(self) -> Iterator[Reading]:
+    def _distinct(self) -> Iterator[_Candidate]:
         instead = "take readings(...)[i] for a small i, add round brackets, or split the text"
         meter = Meter("steps", "the work of listing the readings", instead)
         seen: set[Hashable] = set()
-        labels: Counter[str] = Counter()
         candidates = self._candidates(meter)
         first = next(candidates)
         for candidate in itertools.chain([first], candidates):
@@ -122,18 +140,16 @@ class ResolvedReadings(Readings):
                 if (conditions := truth_conditions(candidate.term, meter)) in seen:
                     continue
                 seen.add(conditions)
-            bracketed = candidate.parse.bracketed()
-            notes = [bracketed] * ("(" in bracketed) + [", ".join(candidate.notes)]
-            label = ": ".join(filter(None, notes)) or bracketed
-            labels[label] += 1
-            yield ResolvedReading(candidate, label + f" ({labels[label]})" * (labels[label] > 1))
+            yield candidate
 
     def _candidates(self, meter: Meter) -> Iterator[_Candidate]:
         refusals: list[Refusal] = []
         is_empty = True
         for index in range(self._forest.size):
             meter.spend(_PARSE_WORK * len(self._words))
-            for candidate in self._of_parse(self._tree(self._forest, index), refusals, meter):
+            for candidate in self._of_parse(
+                self._tree(self._forest, index, self._forest), refusals, meter
+            ):
                 is_empty = False
                 yield candidate
         if is_empty:
@@ -160,7 +176,7 @@ class ResolvedReadings(Readings):
                 resolver = Resolver(scoping, mentions, anaphors, meter)
                 for term, notes in resolver.resolutions():
                     is_empty = False
-                    yield _Candidate(parse, term, None, (*scoping.notes, *notes))
+                    yield _Candidate(parse, term, None, scoping.notes, notes)
                 failed += filter(None, [resolver.refusal])
             definites = [refusal.anaphor for refusal in failed if refusal.anaphor.is_description]
             if not is_empty or not definites:
@@ -169,8 +185,8 @@ class ResolvedReadings(Readings):
                 return
             anaphors = [one for one in anaphors if one is not definites[-1]]
 
-    def _is_in_doubt(self, forest: Forest) -> bool:
-        return (forest.start, forest.end) not in self._shared_spans(self._forest)
+    def _is_in_doubt(self, forest: Forest, within: Forest) -> bool:
+        return (forest.start, forest.end) not in self._shared_spans(within)
 
     def _shared_spans(self, forest: Forest) -> frozenset[Span]:
         """The stretches of words that are a phrase in every parse, and so need no brackets."""

@@ -14,7 +14,6 @@ from exact.fragment.words import keys_of
 from exact.ttr.terms import PPTY, QUANT, Name
 
 PRONOUNS = frozenset({"pronoun", "reflexive"})
-COORDINATED = frozenset({"conjoined", "disjoined"})
 
 
 @dataclass(eq=False)

@@ -296,6 +296,7 @@ def _word(operator: Operator) -> str:
     phrase = operator.phrase
     first = phrase.daughters[0] if phrase.daughters else phrase
     words = (first if first.category in ("Det", "Predet", "Qpro") else phrase).words
+    words = words.replace(" 's", "'s")
     return words if first.category == "NP" else words.lower()
 
 
