@@ -125,6 +125,12 @@ def test_a_definition_works_both_ways():
             "¬dog(a) → cat(a)",
             1,
         ),
+        (
+            "p(s : cat(a)) = .2\np(s : fish(a)) = .3\nfor x : Ind, exclusive s : dog(x), s : cat(x)"
+            "\nfor x : Ind, exclusive s : dog(x), s : fish(x)",
+            "dog(a) ∨ fish(a)",
+            R(1, 2),
+        ),
         ("p(a : Dog) = .3\nfor x : Dog, x : Animal ∧ Pet", "a : Pet", R(3, 10)),
         ("p(a : Dog) = .5\nfor x : Dog, p(s : bark(x)) = .5", "bark(a)", R(1, 4)),
         ("t1, t2 : Day\nfor t : Day, p(t : rain(a)) = .5", "rain(a)", R(3, 4)),
@@ -242,6 +248,8 @@ def test_only_related_pairs_are_written_out():
     people = ", ".join(f"i{n}" for n in range(1000)) + " : Ind\n"
     model = Model.parse(people + "s : left(i1, i2)\nfor x, y : Ind, left(x, y) ↔ right(y, x)")
     assert model.holds("right(i2, i1)")
+    lonely = model.revised(declarations="for x : Ind, lonely(x) ↔ ¬[y : Ind, c : left(y, x)]")
+    assert lonely.holds("lonely(i1)") and not lonely.holds("lonely(i2)")
     with pytest.raises(LimitError, match="line 2"):
         Model.parse(people + "for x, y : Ind, p(s : see(x, y)) = .5")
 

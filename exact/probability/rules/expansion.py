@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from exact.budget import Meter
@@ -15,7 +16,7 @@ from exact.probability.models.vocabulary import Vocabulary
 from exact.probability.rules.instances import Search, key_at
 from exact.probability.rules.sources import Source, sources_of
 from exact.probability.rules.strata import require_a_start
-from exact.probability.witnesses.candidates import Values
+from exact.probability.witnesses.candidates import Values, closed_by
 from exact.ttr.terms import IND, Term
 
 Instance = tuple[Source, Values]
@@ -188,23 +189,35 @@ class Expansion:
                 yield from ((part, *gap) for gap in self._gaps(rest))
 
     def _general_groups(self) -> None:
-        done = set()
+        """A group is one variable if it overlaps no other. Otherwise it is kept as a postulate."""
+        instances: dict[tuple[Group, Values], Rule] = {}
         for source in self._sources:
-            for values in source.instances if isinstance(said := source.said, Group) else ():
-                assert isinstance(said, Group)
-                if (id(said), values) in done:
-                    continue
-                done.add((id(said), values))
-                members = []
-                for written in said.keys:
-                    key, is_any = key_at(written, values), is_of_any_situation(written, said)
-                    found = self.witnesses.get(key[1]) if is_any else self.standing_for(key, False)
-                    members += [found] if found else []
-                keys = tuple({key: None for found in members for key in found})
-                if len(keys) != len(members) or any(len(found) > 1 for found in members):
-                    self.exclusions.append((members, source.rule))
-                elif len(keys) > 1:
-                    self.groups.append(Group(keys, said.place))
+            if isinstance(source.said, Group):
+                instances.update(
+                    {(source.said, values): source.rule for values in source.instances}
+                )
+        found = [(self._members(*instance), rule) for instance, rule in instances.items()]
+        shapes = [frozenset(itertools.chain(*members)) for members, _ in found]
+        distinct = {*shapes, *(frozenset(group.keys) for group in self.groups)}
+        uses = Counter(key for shape in distinct if len(shape) > 1 for key in shape)
+        for (members, rule), shape in zip(found, shapes):
+            keys = tuple(itertools.chain(*members))
+            if len(members) > 1 and len(members) == len(keys) == sum(
+                uses[key] for key in shape
+            ) == len(shape):
+                self.groups.append(Group(keys, rule.place))
+            elif len(members) > 1:
+                self.exclusions.append((members, rule))
+
+    def _members(self, group: Group, values: Values) -> list[list[Key]]:
+        """For each member that may hold, the judgements that stand for it."""
+        found = [
+            self.witnesses.get(closed_by(key[1], values))
+            if is_of_any_situation(key, group)
+            else self.standing_for(key_at(key, values), False)
+            for key in group.keys
+        ]
+        return list(filter(None, found))
 
     def rows(self, bound: Iterable[Key]) -> list[Row]:
         """A derived judgement has no chance of its own: its formula alone makes it hold."""

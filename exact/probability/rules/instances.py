@@ -45,7 +45,7 @@ class Search:
     def __init__(self, sources: list[Source], listed: Iterable[Key]) -> None:
         self._meter = Meter("steps", "the number of cases of the rules", "use fewer individuals")
         self._facts: dict[Hashable, dict[Fact, None]] = {}
-        self._index: dict[tuple[Hashable, int, Term], list[Fact]] = {}
+        self._indexes: dict[Hashable, dict[tuple[int, ...], dict[Fact, list[Fact]]]] = {}
         self._news: list[tuple[Hashable, Fact]] = []
         self._definitions: dict[str, set[int]] = {}
         self._patterns = {source: self._patterns_of(source) for source in sources}
@@ -94,8 +94,8 @@ class Search:
             if table in self._waiting and fact not in (facts := self._facts.setdefault(table, {})):
                 facts[fact] = None
                 self._news.append((table, fact))
-                for position, term in enumerate(fact):
-                    self._index.setdefault((table, position, term), []).append(fact)
+                for positions, index in self._indexes.get(table, {}).items():
+                    index.setdefault(tuple([fact[at] for at in positions]), []).append(fact)
 
     def _extend(self, source: Source, patterns: list[_Pattern], values: dict[int, Term]) -> None:
         try:
@@ -124,12 +124,19 @@ class Search:
             if (more := _matched(patterns[best], fact, values)) is not None:
                 yield from self._completions(rest, more)
 
-    def _fitting(self, pattern: _Pattern, values: dict[int, Term]) -> list[Fact] | dict[Fact, None]:
-        fewest: list[Fact] | dict[Fact, None] = self._facts.get(pattern.table, [])
-        for position, place in pattern.places:
-            if (term := values.get(place) if isinstance(place, int) else place) is not None:
-                fewest = min(fewest, self._index.get((pattern.table, position, term), []), key=len)
-        return fewest
+    def _fitting(self, pattern: _Pattern, values: dict[int, Term]) -> list[Fact]:
+        """The facts that agree with what is known, by an index that is made when first needed."""
+        known = {
+            position: values[place] if isinstance(place, int) else place
+            for position, place in pattern.places
+            if not isinstance(place, int) or place in values
+        }
+        indexes, positions = self._indexes.setdefault(pattern.table, {}), tuple(known)
+        if (index := indexes.get(positions)) is None:
+            index = indexes[positions] = {}
+            for fact in self._facts.get(pattern.table, ()):
+                index.setdefault(tuple([fact[at] for at in positions]), []).append(fact)
+        return index.get(tuple(known.values()), [])
 
 
 def _matched(pattern: _Pattern, fact: Fact, values: dict[int, Term]) -> dict[int, Term] | None:

@@ -54,7 +54,7 @@ def clues_for(label: str, valued: set[str], types: Iterable[Term]) -> list[Clue]
             if isinstance(argument, Path) and isinstance(argument.record, Variable):
                 index = argument.record.index
                 return index > depth or (index == depth and bool(owner(argument.labels, valued)))
-            return not argument.reach
+            return argument.index > depth if isinstance(argument, Variable) else not argument.reach
 
         unknown = [at for at, argument in enumerate(ptype.arguments) if not is_known(argument)]
         if len(unknown) == 1 and ptype.arguments[unknown[0]] == Path(
