@@ -7,7 +7,7 @@ import pytest
 import sympy as sp
 from sympy import Rational as R
 
-from exact import ExactError, Model, explain, meaning, worlds_from
+from exact import ExactError, Model, explain, limits, meaning, worlds_from
 from exact.errors import LimitError
 from exact.probability.models.postulates import postulates
 
@@ -287,3 +287,9 @@ def test_a_model_that_opens_keeps_its_postulates_and_its_probabilities():
         for pair in itertools.combinations(stated, 2):
             assert model.p(list(pair)) == reversed_.p(list(pair)), lines
     assert opened > 60
+
+
+def test_a_property_is_one_without_a_look_at_each_individual():
+    people = ", ".join(f"i{n}" for n in range(1000)) + " : Ind\ns : boy(i0)"
+    with limits(steps=100):
+        assert Model.parse(people).holds("(λr : [x : Ind] . [e : boy(r.x)]) : Ppty")

@@ -133,7 +133,7 @@ class ModelReader:
     def general_row(self, heading: object, value: Number) -> Rule | None:
         """The rule for a heading that starts with `for` or `except`, with or without `p(...)`."""
         text = cleaned(heading).strip() if isinstance(heading, str) else ""
-        if value == 1 and (rule := self._certain_rule(text)):
+        if text and value == 1 and (rule := self._certain_rule(text)):
             return rule
         if not (_FOR.match(text) or _EXCEPT.match(text)):
             return None

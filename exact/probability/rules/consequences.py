@@ -59,8 +59,8 @@ class Consequences(Grounder):
             network.add(Variable([Table(key, [Row(key, (), chance)])]))
             network.objects[key[0]] = None
         network.entailed = dict.fromkeys(expansion.derived, REC)
-        super().__init__(network, threshold)
-        self.circuit, self._expansion = _Recording(), expansion
+        super().__init__(network, threshold, _Recording())
+        self._expansion = expansion
         self._work = Meter("steps", "the work of applying the rules", "use fewer individuals")
         self.derived: dict[Key, Event] = {}
         for keys, is_recursive in strata(expansion.derived):
