@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from exact.fragment.language import Fragment, meaning, readings
     from exact.learning.classifier import BayesClassifier
     from exact.learning.history import History
+    from exact.learning.perception import perceive
     from exact.logic.entailment import entails
     from exact.numbers.results.long_numbers import LazyNumber
     from exact.numbers.substitution import digits, limit, substitute
@@ -60,6 +61,7 @@ _HOMES = {
     "fragment.language": ["Fragment", "meaning", "readings"],
     "learning.classifier": ["BayesClassifier"],
     "learning.history": ["History"],
+    "learning.perception": ["perceive"],
     "logic.entailment": ["entails"],
     "pragmatics.interpretation": ["interpret"],
     "pragmatics.projection": ["smoking"],
@@ -105,6 +107,7 @@ __all__ = [
     "limits",
     "meaning",
     "monotone",
+    "perceive",
     "prove",
     "readings",
     "region",

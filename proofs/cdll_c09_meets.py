@@ -30,4 +30,11 @@ holds(
     equal(join, history.count("Apple") + history.count("Green") - meet),
     region,
 )
+# The typeset sum gives the sides of a join nothing, which breaks §2's own rule for joins.
+history = History([("s", "Apple ∨ Green", "0.6")])
+types = "Apple ∨ Green", "Apple", "Green", "Apple ∧ Green"
+join, apple, green, meet = (printed.count(history, kind) for kind in types)
+fails("as typeset: a recorded join obeys inclusion-exclusion", equal(join, apple + green - meet))
+join, apple, green, meet = map(history.count, types)
+holds("repaired: a recorded join obeys inclusion-exclusion", equal(join, apple + green - meet))
 conclude()

@@ -16,6 +16,10 @@ holds(
     "p(smile | boy) = 1.7 / 3.5, which is .486",
     equal(history.conditional(smile, boy), sp.Rational(17, 35)),
 )
+holds(
+    'the rows count for "a boy smiles", up to flattening and relabelling',
+    equal(history.conditional(meaning("a boy smiles"), boy), sp.Rational(17, 35)),
+)
 model = history.model()
 holds(
     '"a boy smiles" is 1 − .4 × .4 × .5 in the derived model',

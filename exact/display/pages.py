@@ -15,7 +15,7 @@ from exact.errors import UndefinedError
 from exact.fragment.language import Fragment
 from exact.fragment.trees import Reading, Readings, Tree
 from exact.learning.classifier import BayesClassifier
-from exact.learning.history import History
+from exact.learning.history import History, ledger_of
 from exact.numbers.formula import (
     Formula,
     Number,
@@ -175,6 +175,8 @@ def _history(history: History) -> Page:
         f"A history of {_counted(len(history), 'judgement')} about "
         f"{_counted(int(history.total()), 'situation')}"
     )
+    if gaps := len(ledger_of(history).gaps):
+        heading += f", and {gaps:,} unobserved"
     return Page([heading, rows, *more(len(history), len(rows), "judgements")])
 
 

@@ -24,9 +24,11 @@ from exact.numbers.formula import ONE, ZERO, Number, product, total
 from exact.numbers.side_conditions import SideConditions, named
 from exact.numbers.signs import is_zero
 from exact.numbers.substitution import quotients
+from exact.probability.austinian import austinian
 from exact.probability.judgements import Proposition
 from exact.shown import Shown
 from exact.tables.distribution import Distribution, as_distribution, numbers_of
+from exact.ttr.notation.declarations import bare_signature
 from exact.ttr.operations import as_term
 from exact.ttr.signature import Signature
 from exact.ttr.terms import Term, TermLike
@@ -89,13 +91,9 @@ class BayesClassifier(Shown):
                 "a list of conclusions or of evidence is empty", "put at least one type in it"
             )
 
-    def _known(self) -> set[Term]:
-        lower = (item._known() for item in self.evidence if isinstance(item, BayesClassifier))
-        return set(self._members).union(*lower)
-
     def _observed(self, evidence: Any, conditions: SideConditions) -> Observed:
         observed: Observed = {}
-        known = self._known()
+        known = evidence_types(self)
         for label, probability in _pairs(evidence):
             if (kind := ledger_of(self.history).read(label)) not in known:
                 hint = near_matches(label, sorted(map(str, known)))
@@ -162,7 +160,7 @@ class BayesClassifier(Shown):
             if (
                 isinstance(item, BayesClassifier)
                 and not observed.keys() & set(group)
-                and observed.keys() & item._known()
+                and observed.keys() & evidence_types(item)
             ):
                 observed.update(zip(group, item._posterior(observed, conditions)))
         present = [group for group in self._groups if any(member in observed for member in group)]
@@ -237,13 +235,20 @@ class BayesClassifier(Shown):
         )
 
 
+def evidence_types(classifier: BayesClassifier) -> set[Term]:
+    """Its own, and those of the classifiers below it."""
+    lower = (item for item in classifier.evidence if isinstance(item, BayesClassifier))
+    return set(classifier._members).union(*map(evidence_types, lower))
+
+
 def _listed(items: Any) -> Sequence[Any]:
     return list(items) if isinstance(items, Iterable) and not isinstance(items, str) else [items]
 
 
 def _pairs(evidence: Any) -> Iterable[tuple[Any, Any]]:
-    if isinstance(evidence, Proposition):
-        return [(evidence.sit_type, 1 if evidence.prob is None else evidence.prob)]
+    is_read = isinstance(evidence, Proposition)
+    if seen := evidence if is_read else austinian(evidence, bare_signature()):
+        return [(seen.sit_type, 1 if seen.prob is None else seen.prob)]
     if isinstance(evidence, Distribution):
         return numbers_of(evidence).items()
     if hasattr(evidence, "items"):

@@ -36,6 +36,7 @@ class _Scene(NamedTuple):
 
     rows: dict[Term, Cases]
     rules: list[Rule]
+    absorbed: Cell
     individuals: list[Term]
     doubted: list[Term]
 
@@ -60,18 +61,24 @@ def derived_model(
         row: maximum(value for value, _ in told) if by_maximum else _mean(told)
         for row, told in reports.items()
     }
-    rows: list[Row] = []
+    rules = [rule for scene in scenes.values() for rule in scene.rules]
+    tied = NOTHING.union(
+        *(rule.atoms for rule in rules),
+        *(case for row in values for case in row if len(row) > 1 or len(case) > 1),
+    )
+    alone = {row: key for row in values for case in row if case.isdisjoint(tied) for key in case}
+    rows = [Row(key, (), values[row]) for row, key in alone.items()]
     try:
-        for knot in knots(values, (rule for scene in scenes.values() for rule in scene.rules)):
-            if knot.is_one_coin and len(knot.atoms) == 1:
-                rows.append(Row(next(iter(knot.atoms)), (), values[knot.rows[0]]))
-            else:
-                rows += _rows_of(knot.table(values, Assumptions()), knot.atoms, contents)
+        for knot in knots((row for row in values if row not in alone), rules):
+            rows += _rows_of(knot.table(values, Assumptions()), knot.atoms, contents)
     except NoJoint as failure:
         unfit = set(failure.rows)
         raise no_joint_error(
             [entry for entry in entries if scenes[entry.situation].rows[entry.type] in unfit]
         ) from None
+    if absorbed := NOTHING.union(*(scene.absorbed for scene in scenes.values())):
+        unlisted = absorbed.difference(row.key for row in rows)
+        rows += [Row(key, (), ZERO) for key in sorted(unlisted, key=heading)]
     individuals: dict[Key, None] = {
         (part, IND): None for scene in scenes.values() for part in scene.individuals
     }
@@ -137,6 +144,8 @@ def _scene(subject: Term, types: list[Term], atoms: Atoms, contents: Contents) -
     if atoms.disputed:
         path = with_values(min(atoms.disputed, key=str), {ANY_NAME: subject})
         raise ModelError(f"the rows give {quoted(path)} two values", "give each a label of its own")
+    for path in atoms.values if isinstance(subject, Record) else ():
+        _listable(path, IND)
     whole = subject
     if isinstance(subject, Name) and any(kind.parts or type(kind) is RecordType for kind in types):
         if (record := _record(subject, atoms)) is not None:
@@ -159,6 +168,7 @@ def _scene(subject: Term, types: list[Term], atoms: Atoms, contents: Contents) -
     return _Scene(
         {kind: frozenset(map(cell, row)) for kind, row in zip(types, atoms.rows)},
         [rule._replace(atoms=cell(rule.atoms)) for rule in atoms.rules],
+        cell(atoms.absorbed),
         individuals,
         list(map(part_of, atoms.doubted)),
     )

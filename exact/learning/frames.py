@@ -41,7 +41,7 @@ def is_wide(rows: Any) -> bool:
     if len(rows.columns) != 3:
         return True
     types, chances = (list(rows.iloc[:20, at]) for at in (1, 2))
-    is_text = all(isinstance(kind, str | Term) or _is_empty(kind) for kind in types)
+    is_text = all(isinstance(kind, str | Term) or is_empty(kind) for kind in types)
     return not is_text or (all(map(_is_word, chances)) and rows.iloc[:, 2].dtype == "category")
 
 
@@ -56,8 +56,8 @@ def named_rows(frame: Any, column: object = None) -> dict[Any, Any]:
             for _, own in frame.items()
         ]
         names, rows = list(frame.index), [dict(zip(frame.columns, row)) for row in zip(*columns)]
-    elif isinstance(frame, Mapping):
-        names, rows = list(frame), list(frame.values())
+    elif hasattr(frame, "items"):
+        names, rows = list(frame.keys()), [row for _, row in frame.items()]
     elif isinstance(frame, Iterable) and not isinstance(frame, str):
         names = list(range(len(rows := list(frame))))
     else:
@@ -71,7 +71,7 @@ def named_rows(frame: Any, column: object = None) -> dict[Any, Any]:
             raise UnknownNameError(
                 f"there is no column {quoted(column)}", near_matches(column, headings)
             )
-        rows = [row for row in rows if not all(map(_is_empty, row.values()))]
+        rows = [row for row in rows if not all(map(is_empty, row.values()))]
         names = [row.get(column) for row in rows]
         rows = [{key: cell for key, cell in row.items() if key != column} for row in rows]
     names = [int(name) if isinstance(name, float) and name.is_integer() else name for name in names]
@@ -88,7 +88,7 @@ def _text(value: object) -> str:
     return " ".join(cleaned(str(int(value) if whole else value)).split())  # type: ignore[call-overload]
 
 
-def _is_empty(cell: Any) -> bool:
+def is_empty(cell: Any) -> bool:
     if isinstance(cell, str):
         return cell.strip().lower() in _EMPTY
     return (
@@ -134,20 +134,20 @@ def _qualified(column: object, value: str) -> str:
 
 def evidence_in(
     features: Mapping[Any, Any], known: Iterable[Term], name: object
-) -> dict[Term, Number]:
-    """What one row says of some types, which are named as `WideFrame` names them."""
+) -> dict[Any, tuple[Term, Number]]:
+    """What each cell of a row says of some types, which are named as `WideFrame` names them."""
     types = {folded(kind.text) if isinstance(kind, Name) else kind: kind for kind in known}
     found = {}
     for column, cell in features.items():
-        if _is_empty(cell):
+        if is_empty(cell):
             continue
         own = _column_type(column)
         kind = types.get(folded(own.text) if isinstance(own, Name) else own)
         long, short = folded(_qualified(column, _text(cell))), folded(_text(cell))
         if kind is not None:
-            found[kind] = _chance(cell, column, name)
+            found[column] = kind, _chance(cell, column, name)
         elif value := types.get(long) or (types.get(short) if isinstance(cell, str) else None):
-            found[value] = ONE
+            found[column] = value, ONE
     return found
 
 
@@ -161,7 +161,7 @@ class WideFrame:
             raise ExactError("these rows do not name their columns", hint)
         self._names = list(map(situation_of, table))
         columns = {
-            column: [None if _is_empty(cell := row.get(column)) else cell for row in table.values()]
+            column: [None if is_empty(cell := row.get(column)) else cell for row in table.values()]
             for column in {column: None for row in table.values() for column in row}
         }
         marked = set(frame.select_dtypes("category")) if is_frame(frame) else set()

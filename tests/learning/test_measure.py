@@ -202,3 +202,8 @@ def test_a_row_that_only_says_that_there_is_an_individual():
     history = about_s({"[x : Ind]": 0.5, BOY: 0.25})
     assert [history.model().p(row) for row in history] == [R(1, 2), R(1, 4)]
     assert history.conditional(BOY, given="[y : Ind]") == Fraction(1, 2)
+
+
+def test_a_side_that_another_absorbs_is_still_known_to_the_model():
+    history = about_s({f"{BOY} or ({BOY} and {SMILE})": 0.5})
+    assert (history.model().p(history[0]), history.model().p(SMILE)) == (R(1, 2), 0)

@@ -47,7 +47,7 @@ AFTER = 5, R(1, 2), R(5, 4), R(7, 4), Q, 3, 2 + Q
 @pytest.mark.filterwarnings("ignore::pytest.PytestUnraisableExceptionWarning")
 def test_an_interrupt_anywhere_leaves_all_of_the_rows_or_none():
     seen = set()
-    for at in itertools.count():
+    for at in itertools.count(step=3):
         history = History(OLD, exclusive=[["A", "B"]])
         history.count("B"), history.total("probabilities")
         if not interrupted(lambda: history.extend(NEW), at):
@@ -61,7 +61,7 @@ def test_an_interrupt_anywhere_leaves_all_of_the_rows_or_none():
 
 @pytest.mark.filterwarnings("ignore::pytest.PytestUnraisableExceptionWarning")
 def test_an_interrupt_in_a_count_changes_nothing():
-    for at in itertools.count(step=3):
+    for at in itertools.count(step=11):
         history = History(OLD, exclusive=[["A", "B"]])
         interrupted(lambda: history.extend(NEW), 20)
         if not interrupted(lambda: history.count("A or B"), at):

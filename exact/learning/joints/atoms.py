@@ -8,7 +8,18 @@ from __future__ import annotations
 import itertools
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
-from exact.learning.joints.events import FALSE, TRUE, Cases, Event, all_of, any_of, cases_of, least
+from exact.learning.joints.events import (
+    FALSE,
+    TRUE,
+    All,
+    Cases,
+    Event,
+    all_of,
+    any_of,
+    cases_of,
+    least,
+    leaves,
+)
 from exact.learning.joints.knots import Rule
 from exact.learning.joints.matching import Facts
 from exact.probability.judgements import Key
@@ -110,8 +121,10 @@ class Atoms:
             if fact.type == IND
         }.union(doubted)
         self.individuals: dict[Term, None] = {}
-        self.rows = [cases_of(self._event(*pair)) for pair in zip(self.needs, known)]
+        events = [self._event(*pair) for pair in zip(self.needs, known)]
+        self.rows = list(map(cases_of, events))
         atoms = {atom: None for row in self.rows for case in row for atom in case}
+        self.absorbed = frozenset(leaves(All(tuple(events)))).difference(atoms)  # as B in A ∨ A ∧ B
         self.facts = Facts(subject, atoms, self.individuals)
         self.rules = [*self._implications(), *self._negations(), *self._exclusions(exclusive)]
         if any(rule.implied for rule in self.rules):

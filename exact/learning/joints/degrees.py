@@ -42,7 +42,12 @@ class Joint:
 
     def values(self, knot: Knot, judged: Judged) -> dict[Cases, Number]:
         """Repeated judgements of equivalent types are combined by their maximum."""
-        return {row: maximum([judged[n] for n in self.numbers[row]]) for row in knot.rows}
+        return {
+            row: maximum([judged[n] for n in own])
+            if len(own := self.numbers[row]) > 1
+            else judged[own[0]]
+            for row in knot.rows
+        }
 
 
 class Degree:
@@ -54,15 +59,19 @@ class Degree:
         self._knots = [*touched, *joint.unconditional]
         self._programs: dict[tuple[bool, ...], Program] = {}
         # The usual case, a meet of rows that were judged apart, is their product (reading C9).
-        parts = event.parts if isinstance(event, All) else (event,)
         self._factors: list[int] | None = None
+        self._bounds: list[tuple[int, int]] = []
+        parts = event.parts if isinstance(event, All) else (event,)
         if not any(isinstance(part, Not) for part in parts):
-            own = [joint.numbers[knot.rows[0]] for knot in self._knots if knot.is_one_coin]
-            if len(own) == len(self._knots) == sum(map(len, own)):
-                self._factors = [number for (number,) in own]
+            rows = [knot.row_for(knot.atoms.intersection(parts)) for knot in self._knots]
+            numbers = {row: joint.numbers[row] for knot in self._knots for row in knot.rows}
+            if all(rows) and all(len(own) == 1 for own in numbers.values()):
+                self._factors = [numbers[row][0] for row in rows if row]
+                pairs = (pair for knot in self._knots for pair in knot.branches or ())
+                self._bounds = [(numbers[low][0], numbers[high][0]) for low, high in pairs]
 
     def __call__(self, judged: Judged) -> Number:
-        if self._factors is not None:
+        if self._factors is not None and (not self._bounds or self._is_in_bounds(judged)):
             value = judged[self._factors[0]] if self._factors else ONE
             for number in self._factors[1:]:
                 value = value * judged[number]
@@ -73,6 +82,13 @@ class Degree:
         if all(isinstance(value, fmpq) for value in values):
             return self._weight(values, Assumptions())
         return derived(self._under_assumptions, values)[0]
+
+    def _is_in_bounds(self, judged: Judged) -> bool:
+        for low, high in self._bounds:
+            below, above = judged[low], judged[high]
+            if not (isinstance(below, fmpq) and isinstance(above, fmpq) and below <= above):
+                return False
+        return True
 
     def _under_assumptions(self, given: Assumed) -> Assumed:
         """Other numbers may call for another joint, so the result is redone when they come."""

@@ -104,6 +104,9 @@ class Knot:
                 found.setdefault(atom, []).append(row)
         return found
 
+    def _is_own(self, atom: Any, row: Cases) -> bool:
+        return all(_holds(row, *other) for other in self._rows_with[atom])
+
     @cached_property
     def _is_coins(self) -> bool:
         """Whether each row is a meet with an atom of its own, so that no others make it true."""
@@ -111,10 +114,25 @@ class Knot:
             rule.implied is None or rule.too_many > 1 for rule in self._rules
         ):
             return False
-        return all(
-            any(all(_holds(row, *other) for other in self._rows_with[a]) for a in atoms_of(row))
-            for row in self.rows
-        )
+        return all(any(self._is_own(atom, row) for atom in atoms_of(row)) for row in self.rows)
+
+    @cached_property
+    def branches(self) -> list[tuple[Cases, Cases]] | None:
+        """If the coins make a tree, each row with the one that it refines and may not exceed."""
+        if not self._is_coins:
+            return None
+        pairs = [(row, parents[-1]) for row, parents in self._parents.items() if parents]
+        is_tree = all(len(self._parents[row]) == len(self._parents[up]) + 1 for row, up in pairs)
+        return pairs if is_tree else None
+
+    def row_for(self, atoms: Cell) -> Cases | None:
+        """In a tree of coins, the row that holds just when all of some atoms do."""
+        if self.is_one_coin:
+            return self.rows[0]
+        for row in self.rows if self.branches is not None else ():
+            if atoms <= atoms_of(row) and any(self._is_own(atom, row) for atom in atoms):
+                return row
+        return None
 
     def coins(self, values: Values, assumed: Assumptions) -> dict[Cases, Number] | None:
         """The weight of each row's coin, if coins alone give the rows back."""

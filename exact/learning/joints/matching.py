@@ -24,11 +24,13 @@ from exact.ttr.subtyping import (
 )
 from exact.ttr.terms import (
     IND,
+    PPTY,
     RECTYPE,
     TYPE,
     Arrow,
     Complement,
     Join,
+    Lambda,
     ListType,
     Meet,
     Name,
@@ -195,6 +197,8 @@ class Facts:
         if isinstance(kind, Complement):
             return denial(self._filled(requirements(subject, kind.type), {}))
         if isinstance(kind, RecordType) or (isinstance(kind, Singleton) and kind.value == subject):
+            return TRUE
+        if kind == PPTY and isinstance(subject, Lambda):  # the noun of green(a, P)
             return TRUE
         if _is_structured(kind):
             return any_of(map(all_of, self.covers(subject, kind)))
