@@ -75,7 +75,7 @@ class Counts:
         for item in requirements(ANY_NAME, kind):
             if isinstance(item, Fact) and item.type not in (IND, TYPE):
                 match item.type:
-                    case Name(name) | PType(name):
+                    case Name(name) | PType(name, _, None):
                         numbers = self._catalogue.by_name.get(name, ())
                         options.append([columns.get(number, []) for number in numbers])
         if not options:

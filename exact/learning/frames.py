@@ -12,7 +12,7 @@ import numpy as np
 import sympy as sp
 
 from exact.errors import ExactError, ModelError, UnknownNameError, near_matches, quoted
-from exact.learning.rows import UNOBSERVED, by_name, situation_of
+from exact.learning.rows import UNOBSERVED, names_probabilities, situation_of
 from exact.numbers.formula import ONE, ZERO, Number
 from exact.numbers.side_conditions import SideConditions
 from exact.spelling import folded
@@ -36,13 +36,11 @@ def is_frame(value: object) -> bool:
 
 def is_wide(rows: Any) -> bool:
     """Whether this is a frame that cannot be one of situations, types and probabilities."""
-    if not is_frame(rows) or by_name(rows.columns) or not len(rows.columns):
+    if not is_frame(rows) or not len(rows.columns) or names_probabilities(rows.columns):
         return False
     if len(rows.columns) != 3:
         return True
-    types, chances = (list(rows.iloc[:20, at]) for at in (1, 2))
-    is_text = all(isinstance(kind, str | Term) or is_empty(kind) for kind in types)
-    return not is_text or (all(map(_is_word, chances)) and rows.iloc[:, 2].dtype == "category")
+    return not all(isinstance(kind, str | Term) or is_empty(kind) for kind in rows.iloc[:20, 1])
 
 
 def named_rows(frame: Any, column: object = None) -> dict[Any, Any]:
@@ -94,7 +92,7 @@ def is_empty(cell: Any) -> bool:
     return (
         cell is None
         or (isinstance(cell, float | np.floating) and cell != cell)
-        or str(type(cell).__name__) == "NAType"
+        or type(cell).__name__ == "NAType"  # pandas need not be installed
     )
 
 
@@ -144,7 +142,7 @@ def evidence_in(
         own = _column_type(column)
         kind = types.get(folded(own.text) if isinstance(own, Name) else own)
         long, short = folded(_qualified(column, _text(cell))), folded(_text(cell))
-        if kind is not None:
+        if kind is not None and not _is_word(cell):
             found[column] = kind, _chance(cell, column, name)
         elif value := types.get(long) or (types.get(short) if isinstance(cell, str) else None):
             found[column] = value, ONE
@@ -155,11 +153,14 @@ class WideFrame:
     """The rows of a history, and in `groups` the values of each column of categories."""
 
     def __init__(self, frame: Any, situation: object = None) -> None:
+        if is_frame(frame) and names_probabilities(frame.columns):
+            message = "this frame has a column of probabilities, so its rows are judgements"
+            raise ExactError(message, "read it with History(frame), or rename the column")
         table = named_rows(frame, situation)
         if not all(isinstance(row, Mapping) for row in table.values()):
             hint = "pass a pandas frame, a list of dicts, or a dict from situations to dicts"
             raise ExactError("these rows do not name their columns", hint)
-        self._names = list(map(situation_of, table))
+        self.names = list(map(situation_of, table))
         columns = {
             column: [None if is_empty(cell := row.get(column)) else cell for row in table.values()]
             for column in {column: None for row in table.values() for column in row}
@@ -184,7 +185,7 @@ class WideFrame:
                 kind = _column_type(column)
                 chances = [
                     UNOBSERVED if cell is None else _chance(cell, column, name)
-                    for name, cell in zip(self._names, cells)
+                    for name, cell in zip(self.names, cells)
                 ]
                 self._cells.append([[(kind, chance)] for chance in chances])
 
@@ -220,5 +221,5 @@ class WideFrame:
         self._cells.append([said[cell] for cell in cells])
 
     def __iter__(self) -> Iterator[tuple[Any, Term, Number | str]]:
-        for name, *cells in zip(self._names, *self._cells):
+        for name, *cells in zip(self.names, *self._cells):
             yield from ((name, kind, chance) for cell in cells for kind, chance in cell)

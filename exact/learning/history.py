@@ -144,12 +144,18 @@ class History(Shown, Sequence[Proposition]):
     def extend(self, rows: Iterable[Any]) -> None:
         """Add rows: all of them, or none if one is bad."""
         if is_wide(rows):
-            rows = WideFrame(rows)
-            declared = list(map(set, self.exclusive))
-            for group in (g for g in rows.groups if not any(set(g) <= own for own in declared)):
-                message = f"this history does not declare {', '.join(map(str, group))} exclusive"
-                raise ExactError(message, "join the frames, and read them with History.from_frame")
+            self._refuse_misfit(rows := WideFrame(rows))
         self._extend(list(listed_rows(rows)), None, [])
+
+    def _refuse_misfit(self, frame: WideFrame) -> None:
+        hint = "join the frames, and read them with History.from_frame"
+        for group in frame.groups:
+            if not any(set(group) <= set(own) for own in self.exclusive):
+                names = ", ".join(map(str, group))
+                raise ExactError(f"this history does not declare {names} exclusive", hint)
+        for name in frame.names:
+            if str(name).isdecimal() and name in self._ledger.counts.judged:
+                raise ExactError(f"this history has a situation numbered {name} already", hint)
 
     def _extend(
         self, rows: list[Any], places: list[Place] | None, errors: list[ExactError]

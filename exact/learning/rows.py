@@ -79,16 +79,21 @@ def as_object(situation: Situation) -> Term:
     return Name(situation) if isinstance(situation, str) else situation
 
 
-def by_name(keys: Iterable[Any]) -> list[Any] | None:
+def _by_name(keys: Iterable[Any]) -> list[Any] | None:
     """The keys for situation, type and probability, if all three are among these."""
     spelt = {str(key).strip().lower(): key for key in keys}
     found = [next((spelt[name] for name in names if name in spelt), None) for names in _COLUMNS]
     return None if None in found else found
 
 
+def names_probabilities(columns: Iterable[Any]) -> bool:
+    headings = [str(column).strip().lower() for column in columns]
+    return _by_name(headings) is not None or not set(headings).isdisjoint(_COLUMNS[2][:2])
+
+
 def listed_rows(rows: Any) -> Iterable[Any]:
     if hasattr(rows, "itertuples"):  # a pandas frame, which would give its column names
-        columns = by_name(rows.columns) or list(rows.columns)
+        columns = _by_name(rows.columns) or list(rows.columns)
         return zip(*(rows[column].to_numpy() for column in columns))
     if isinstance(rows, str) or not isinstance(rows, Iterable):
         raise ExactError(f"{quoted(rows)} is not a list of rows", "for a file, use History.load")
@@ -103,11 +108,14 @@ def triple(row: Any, signature: Signature) -> tuple[Any, ...]:
             else austinian(row, signature)
         ):
             return written.sit, written.sit_type, ONE if written.prob is None else written.prob
-        if hasattr(row, "keys") and (keys := by_name(row.keys())):
+        if hasattr(row, "keys") and (keys := _by_name(row.keys())):
             return tuple(row[key] for key in keys)
         row = tuple(row) if isinstance(row, Iterable) and not isinstance(row, str | Mapping) else ()
     if len(row) != 3:
-        raise ExactError("it does not have three parts", "give (situation, type, probability)")
+        raise ExactError(
+            "it does not have three parts",
+            "give (situation, type, probability), or use History.from_frame",
+        )
     return row  # type: ignore[no-any-return]
 
 

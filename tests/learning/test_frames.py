@@ -143,3 +143,18 @@ def test_austinian_corners():
         assert caught.value.line == 2
     with pytest.raises(ExactError, match="unknown situation 's2'"):
         history.p("s2 : A")
+
+
+def test_a_frame_is_not_taken_for_what_it_is_not():
+    history = History(wide := pd.DataFrame({"A": [1, 0], "B": [0.5, None]}))
+    history.extend(wide.set_axis([2, 3]))
+    assert history.count("A") == 2
+    long = pd.DataFrame({"who": ["s"], "what": ["A"], "Prob": [0.5], "note": ["seen twice"]})
+    for act, message in [
+        (lambda: history.extend(wide), "numbered 0 already"),
+        (lambda: history.extend(frame()), "does not declare"),
+        (lambda: History(long), "three parts"),
+        (lambda: History.from_frame(long), "column of probabilities"),
+    ]:
+        with pytest.raises(ExactError, match=message):
+            act()

@@ -207,3 +207,20 @@ def test_a_row_that_only_says_that_there_is_an_individual():
 def test_a_side_that_another_absorbs_is_still_known_to_the_model():
     history = about_s({f"{BOY} or ({BOY} and {SMILE})": 0.5})
     assert (history.model().p(history[0]), history.model().p(SMILE)) == (R(1, 2), 0)
+
+
+@pytest.mark.parametrize(
+    "smiling",
+    [f"{BOY} and {SMILE}", "[x : Ind, a : boy(x), c : smile(x)]", meaning("a boy smiles")],
+)
+def test_the_label_of_a_witness_makes_no_difference(smiling):
+    history = about_s({BOY: 0.7, smiling: 0.6, "[x : Ind, again : boy(x)]": 0.5})
+    assert history.conditional(meaning("a boy smiles"), given=BOY) == R(6, 7)
+    assert history.count(meaning("some boy smiles")) == R(3, 5)
+    assert [history.model().p(row) for row in history] == [R(7, 10), R(3, 5), R(7, 10)]
+
+
+def test_labels_inside_a_negation():
+    history = about_s({meaning("it's not true that a boy smiles"): 0.5})
+    assert history.count(f"[no : ¬({BOY} and {SMILE})]") == R(1, 2)
+    assert history.count(f"[no : ¬{BOY}]") == 0

@@ -5,6 +5,7 @@ An atom is a judgement about the situation or one of its parts, of a type that d
 
 from __future__ import annotations
 
+import functools
 import itertools
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
@@ -19,6 +20,7 @@ from exact.learning.joints.events import (
     cases_of,
     least,
     leaves,
+    rewritten,
 )
 from exact.learning.joints.knots import Rule
 from exact.learning.joints.matching import Facts
@@ -89,6 +91,15 @@ def _stated(needed: Requirements) -> dict[Term, Term]:
     }
 
 
+def _whatever_the_witness(events: list[Event]) -> list[Event]:
+    """Under a bare name, one ptype holds or fails as a whole, however rows label its witness."""
+    alike: dict[Term, dict[Key, None]] = {}
+    for atom in leaves(All(tuple(events))):
+        if isinstance(atom[1], PType | Arrow):
+            alike.setdefault(atom[1], {})[atom] = None
+    return [rewritten(event, lambda atom: all_of(alike.get(atom[1], [atom]))) for event in events]
+
+
 class Atoms:
     """For each of a situation's types, `rows` has the sets of atoms that would make it true.
 
@@ -122,10 +133,12 @@ class Atoms:
         }.union(doubted)
         self.individuals: dict[Term, None] = {}
         events = [self._event(*pair) for pair in zip(self.needs, known)]
+        if isinstance(subject, Name):
+            events = _whatever_the_witness(events)
         self.rows = list(map(cases_of, events))
         atoms = {atom: None for row in self.rows for case in row for atom in case}
         self.absorbed = frozenset(leaves(All(tuple(events)))).difference(atoms)  # as B in A ∨ A ∧ B
-        self.facts = Facts(subject, atoms, self.individuals)
+        self.facts = Facts(subject, atoms, self.individuals, counts_for)
         self.rules = [*self._implications(), *self._negations(), *self._exclusions(exclusive)]
         if any(rule.implied for rule in self.rules):
             self.rows = [least(map(self._closed, row)) for row in self.rows]
@@ -178,11 +191,13 @@ class Atoms:
                 yield from (Rule(case, len(case)) for case in both if case)
 
 
+@functools.lru_cache(maxsize=4096)
 def counts_for(row: Term, kind: Term) -> bool:
     """Whether a row's type is a subtype of another, up to flattening and relabelling."""
     if subtyping.subtype(row, kind):
         return True
-    atoms = Atoms(ANY_NAME, [row], ())
+    # Inside a negation, the type may name the parts of the situation around it.
+    atoms = Atoms(Name(f"\1of depth {row.depth}"), [row], ())
     enough = cases_of(atoms.facts.event(spelt_alike(kind)))
     has_complement = any(isinstance(part, Complement) for part in subterms(kind))
     return not has_complement and all(

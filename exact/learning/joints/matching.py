@@ -6,12 +6,15 @@ It is when its parts can fill the type's fields, whatever their labels and howev
 from __future__ import annotations
 
 import functools
-from collections.abc import Collection, Iterable, Iterator, Mapping
+import itertools
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 
 from exact.budget import Meter
 from exact.learning.joints.events import FALSE, TRUE, Cell, Event, all_of, any_of, denial, least
 from exact.probability.components import components
 from exact.probability.judgements import Key
+from exact.ttr.notation.declarations import PAPER
+from exact.ttr.properties import said_of
 from exact.ttr.subtyping import (
     Cases,
     Fact,
@@ -23,6 +26,7 @@ from exact.ttr.subtyping import (
     subtype,
 )
 from exact.ttr.terms import (
+    BOTTOM,
     IND,
     PPTY,
     RECTYPE,
@@ -39,12 +43,14 @@ from exact.ttr.terms import (
     RecordType,
     Singleton,
     Term,
+    Variable,
 )
 from exact.ttr.traversal import replaced, subterms
 
 _ASKED = Name("\1asked")  # its paths are the fields to be filled
 _ANY_WITNESS, _NO_PART = Name("\1witness"), Name("\1none")
 _WHAT, _INSTEAD = "the work of matching this type", "use one with fewer fields and joins"
+_SOME = PAPER.quantifiers["some"]
 Filled = Mapping[Term, Term]
 
 
@@ -86,18 +92,29 @@ def _needs(kind: Term) -> Requirements:
 def needs_every_part(kind: Term) -> bool:
     """Whether a part might fill one of the type's fields with no row that shares a name with it."""
     needed = _needs(kind)
-    said_of = {
+    tied = {
         argument
         for item in needed
         if isinstance(item, Fact) and isinstance(item.type, PType)
         for argument in item.type.parts
     }
     return any(
-        subject not in said_of
+        subject not in tied
         for subject, own in facts_in(needed)
         if own == IND or isinstance(own, Complement | Singleton)
         if own == IND or subject != _ASKED or IND in subterms(own) or _denies_fields(own)
     )
+
+
+def _negated(types: Iterable[Term]) -> list[Term]:
+    return [kind.domain for kind in types if isinstance(kind, Arrow) and kind.codomain == BOTTOM]
+
+
+def _something_with(*properties: Term) -> Term:
+    """some(P, Q) says what "a P is Q" says."""
+    individual = Path(Variable(0), ("x",))
+    said = [(f"e{at}", said_of(own, individual)) for at, own in enumerate(properties)]
+    return RecordType((("x", IND), *said))
 
 
 def _denies_fields(kind: Term) -> bool:
@@ -110,8 +127,14 @@ def _denies_fields(kind: Term) -> bool:
 class Facts:
     """The atoms of one situation, and its parts that are certainly individuals."""
 
-    def __init__(self, subject: Term, atoms: Iterable[Key], individuals: Iterable[Term]) -> None:
-        self._subject = subject
+    def __init__(
+        self,
+        subject: Term,
+        atoms: Iterable[Key],
+        individuals: Iterable[Term],
+        counts_for: Callable[[Term, Term], bool],
+    ) -> None:
+        self._subject, self._counts_for = subject, counts_for
         self._subjects: dict[Term, dict[Term, None]] = {}
         self._ptypes: dict[str, list[PType]] = {}
         self._individuals = dict.fromkeys(individuals)
@@ -203,6 +226,8 @@ class Facts:
         if _is_structured(kind):
             return any_of(map(all_of, self.covers(subject, kind)))
         recorded = self._subjects.get(kind, {})
+        if not recorded and isinstance(kind, PType) and kind.condition == _SOME:
+            return self._filled(_needs(_something_with(*kind.arguments)), {})
         if subject == _ANY_WITNESS:
             return any_of((witness, kind) for witness in recorded)
         if subject in recorded:
@@ -214,7 +239,12 @@ class Facts:
         meter = Meter("steps", _WHAT, _INSTEAD)
 
         def is_enough(atoms: list[Key]) -> bool:
-            return bool(atoms) and subtype([own for _, own in atoms], kind, meter)
+            types = [own for _, own in atoms]
+            if types and subtype(types, kind, meter):
+                return True
+            # Inside a negation too, labels make no difference.
+            pairs = itertools.product(_negated([kind]), _negated(types))
+            return any(itertools.starmap(self._counts_for, pairs))
 
         found: list[Cell] = []
         usable = [a for a in self.structured if subject in (a[0], _ANY_WITNESS) and a != without]
