@@ -57,6 +57,10 @@ class BayesClassifier(Shown):
 
     Each item of `evidence` is a type, a list of exclusive types, or another classifier, whose
     conclusions are then such a list. `smoothing` is added to every count.
+
+    >>> seen = History([("s1", "Apple ∧ Red", 1), ("s2", "Pear", 1), ("s2", "Red", 0.25)])
+    >>> BayesClassifier(seen, ["Apple", "Pear"], ["Red"]).classify("Red")["Apple"]
+    4/5
     """
 
     def __init__(

@@ -56,6 +56,12 @@ class History(Shown, Sequence[Proposition]):
     """Rows (situation, type, probability). It grows by `append`, and its counts keep up.
 
     `exclusive` lists groups of types of which no situation is of two.
+
+    >>> history = History([("s1", "Apple", 0.9), ("s1", "Green", 0.5), ("s2", "Apple", 0.1)])
+    >>> history.count("Apple"), history.prior("Apple"), history.conditional("Green", given="Apple")
+    (1, 1/2, 9/20)
+    >>> history.model().p("s1 : Apple ∧ Green")
+    9/20
     """
 
     def __init__(
@@ -165,7 +171,12 @@ class History(Shown, Sequence[Proposition]):
         ledger.size = len(self._rows)
 
     def count(self, type_: TermLike) -> sp.Expr:
-        """‖T‖: the sum over the situations of p(s : T), up to flattening and relabelling."""
+        """‖T‖: the sum over the situations of p(s : T), up to flattening and relabelling.
+
+        >>> seen = History([("s", "[x : Ind, c : boy(x), e : smile(x)]", 0.7)])
+        >>> seen.count(meaning("a boy smiles"))
+        7/10
+        """
         return result(self._ledger.count(self._ledger.read(type_)))
 
     @depth_guarded

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import inspect
 import itertools
 import numbers
 from collections.abc import Iterator, Mapping, Sequence
@@ -114,7 +115,7 @@ def _senses(classifiers: object) -> list[_Sense]:
         predicates = list(map(_predicate, names, conclusions))
         is_shared = isinstance(classifier, BayesClassifier) or not callable(classifier)
         owner = (
-            id(classifier),
+            classifier if inspect.ismethod(classifier) else id(classifier),
             predicates[0].places or 1,
             None if is_shared or len(names) == 1 else key,
         )

@@ -84,6 +84,8 @@ def test_our_own_classifier():
     model = perceive(scene, {"apple": ours, "other": (ours, "Pear")})
     assert [model.p(f"apple({name})") for name in scene] == [R(1, 2), R(1, 3), 1]
     assert model.p("s : apple(a) or other(a)") == 1
+    by_method = perceive({"a": "Green"}, {"apple": ours.classify, "pear": ours.classify})
+    assert by_method.p("s : apple(a) or pear(a)") == 1
     with pytest.raises(ExactError, match="'Gren', a feature of 'd'"):
         perceive({**scene, "d": {"colour": "Gren"}}, {"apple": ours})
     with pytest.raises(ExactError, match="no one conclusion 'aple'"):
