@@ -40,6 +40,7 @@ _HELD_EVIDENCE = 4
 class Posteriors:
     def __init__(self, network: Network) -> None:
         self._network = network
+        self._apart: tuple[Evidence, Number] = {}, ONE
 
     @cached_property
     def _parts(self) -> dict[Variable, _Part]:
@@ -64,7 +65,7 @@ class Posteriors:
         ((target, states),) = wanted.items()
         part = self._parts[target]
         is_conjunction = given > 0 and type(circuit.nodes[given]) is frozenset
-        conjuncts = circuit.parts[given] if is_conjunction else [given]
+        conjuncts = circuit.parts[given] if is_conjunction else [given]  # TRUE has no parts
         evidence, others = evidence_in(circuit, conjuncts, part.numbers.__contains__)
         if others and any(leaf.variable in part.numbers for leaf in circuit.leaves(others)):
             return None
@@ -78,8 +79,19 @@ class Posteriors:
         both = total([weights[state] for state in states if state in weights])
         if not others:
             return both, whole
-        apart = weigh(circuit.all_of(others))
+        apart = self._weight_apart(circuit, others, weigh)
         return both * apart, whole * apart
+
+    def _weight_apart(
+        self, circuit: Circuit, events: list[Event], weigh: Callable[[Event], Number]
+    ) -> Number:
+        """Evidence that is independent of the question. The next question may have it too."""
+        evidence, others = evidence_in(circuit, events, lambda variable: True)
+        last, weight = self._apart
+        if others or evidence != last:
+            weight = weigh(circuit.all_of(events))
+            self._apart = ({}, ONE) if others else (evidence, weight)
+        return weight
 
 
 class _Part:
