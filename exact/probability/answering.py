@@ -5,6 +5,7 @@ from __future__ import annotations
 import itertools
 from collections.abc import Callable
 from fractions import Fraction
+from functools import cached_property, partial
 from typing import Any
 
 import sympy as sp
@@ -34,7 +35,10 @@ class Work:
         self._model, self._fixed = model, fixed
         self.largest_count = 1
         self.grounder = Grounder(model.network, self._threshold)
-        self.weigher = Weigher(self.grounder.circuit, self.grounder.listed)
+
+    @cached_property
+    def weigher(self) -> Weigher:
+        return Weigher(self.grounder.circuit, self.grounder.listed)
 
     def _threshold(self, name: str, size: int) -> Fraction:
         if name in self._fixed:
@@ -52,7 +56,9 @@ class Work:
         events = [self.grounder.event(judgement) for judgement in question.asked]
         asked = circuit.any_of(events) if any_of else circuit.all_of(events)
         given = circuit.all_of([self.grounder.event(judgement) for judgement in question.given])
-        weights = self._model.posteriors.weights(circuit, asked, given, self.weigher.weight)
+        weights = self._model.posteriors.weights(
+            circuit, asked, given, lambda event: self.weigher.weight(event)
+        )
         # The joint comes first: it is the likelier to be refused, and then no work is lost.
         both, whole = weights or (self.weigher.joint([asked, given]), self.weigher.weight(given))
         if is_zero(whole):
@@ -110,7 +116,9 @@ def distribution_of(
     """Which judgement of an exclusive group holds; `None` stands for none of them."""
     keys = _judgements_of(model, read, variable)
     conditions = read([], given).given
-    weights = [answer(model, Question([Judgement(*key)], conditions)) for key in keys]
+    is_plain = all(isinstance(value, fmpq) for value in model.thresholds.values())
+    ask = Work(model, {}).probability if is_plain else partial(answer, model)
+    weights = [ask(Question([Judgement(*key)], conditions)) for key in keys]
     subjects, types = zip(*keys)
     if len(set(subjects)) == 1:
         name, labels = _label(subjects[0]), list(map(_label, types))

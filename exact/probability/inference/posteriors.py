@@ -49,7 +49,7 @@ class Posteriors:
             if 1 < len(group) <= _MOST_VARIABLES and all(map(can_be_laid_out, group)):
                 is_plain = all(isinstance(cause, Variable) for one in group for cause in one.causes)
                 size = math.prod([len(one.states) for one in group])
-                if is_plain and size > few_worlds.MOST_WORLDS:
+                if is_plain and size > few_worlds.MOST_WORLDS // 2:
                     parts.update(dict.fromkeys(group, _Part(group)))
         return parts
 
@@ -65,7 +65,7 @@ class Posteriors:
         ((target, states),) = wanted.items()
         part = self._parts[target]
         is_conjunction = given > 0 and type(circuit.nodes[given]) is frozenset
-        conjuncts = circuit.parts[given] if is_conjunction else [given]  # TRUE has no parts
+        conjuncts = circuit.parts[given] if is_conjunction else [given]
         evidence, others = evidence_in(circuit, conjuncts, part.numbers.__contains__)
         if others and any(leaf.variable in part.numbers for leaf in circuit.leaves(others)):
             return None

@@ -46,7 +46,7 @@ class Table(NamedTuple):
 
 
 class Adjective(NamedTuple):
-    """A parent that holds only if what it entails does (reading C12), and so is no variable."""
+    """A parent that is an event and no variable: an adjective (reading C12), or under a rule."""
 
     key: Key
     states: tuple[int, ...] = (0, 1)
@@ -134,8 +134,14 @@ class Network:
 
     def about(self, subject: Term) -> list[Variable]:
         """The variables that judge an object."""
-        slots = (listed.get(subject) for listed in self.witnesses.values())
-        return list({slot[0]: None for slot in slots if slot})
+        return list(self._by_object.get(subject, ()))
+
+    @cached_property
+    def _by_object(self) -> dict[Term, dict[Variable, None]]:
+        found: dict[Term, dict[Variable, None]] = {}
+        for (subject, _), (variable, _) in self.slots.items():
+            found.setdefault(subject, {})[variable] = None
+        return found
 
     def fillers(self, predicate: str, position: int, others: tuple[Term, ...]) -> list[Term]:
         """What stands at one place of the listed ptypes that have these other arguments."""
