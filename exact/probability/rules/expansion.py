@@ -202,9 +202,8 @@ class Expansion:
         uses = Counter(key for shape in distinct if len(shape) > 1 for key in shape)
         for (members, rule), shape in zip(found, shapes):
             keys = tuple(itertools.chain(*members))
-            if len(members) > 1 and len(members) == len(keys) == sum(
-                uses[key] for key in shape
-            ) == len(shape):
+            is_one_each = len(members) == len(keys) == len(shape)
+            if is_one_each and len(keys) > 1 and all(uses[key] == 1 for key in keys):
                 self.groups.append(Group(keys, rule.place))
             elif len(members) > 1:
                 self.exclusions.append((members, rule))
