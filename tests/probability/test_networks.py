@@ -321,6 +321,7 @@ def test_pgmpys_names_and_rounded_rows_survive_a_file(tmp_path):
     model = Model.from_pgmpy(stand_in(network))
     assert model.distribution("a b")["not"] == R(1, 12) + R(3, 4) * R(50001, 100001)
     assert model.distribution("Type_", given='"a b" : Ind_')[0] == 1
+    assert model.p('"a b" : x', given="x : True") == R(1, 12) + R(3, 4) * R(50000, 100001)
     model.save(tmp_path / "network.ttr")
     assert Model.load(tmp_path / "network.ttr") == model
 

@@ -25,12 +25,11 @@ _BUILT_IN = {*BUILT_IN, BOTTOM.text}
 def statements_of_pgmpy(network: Any) -> Contents:
     """Each variable is an object, and its states are types, of which it has just one."""
     tables = _tables(network)
-    objects = _names(tables, _BUILT_IN, "variables")
-    taken = _BUILT_IN | {name.text for name in objects.values()}
+    objects = _names(tables, "variables")
     contents = Contents()
     values: dict[Hashable, Values] = {}
     for variable, table in tables.items():
-        types = _names(table.state_names[variable], taken, f"states of {quoted(variable)}")
+        types = _names(table.state_names[variable], f"states of {quoted(variable)}")
         values[variable] = {state: (objects[variable], kind) for state, kind in types.items()}
         # Declared, since one network may have both TRUE and True.
         contents.declared.names.update({kind.text: [TYPE] for kind in types.values()})
@@ -53,16 +52,16 @@ def _tables(network: Any) -> dict[Hashable, Any]:
     return tables
 
 
-def _names(given: Iterable[Hashable], taken: set[str], what: str) -> dict[Hashable, Name]:
-    """A name that already means something else gets an underscore."""
+def _names(given: Iterable[Hashable], what: str) -> dict[Hashable, Name]:
+    """A name that TTR has taken gets an underscore."""
     texts = [(item, unicodedata.normalize("NFC", str(item))) for item in given]
     used = {text for _, text in texts}
     if len(used) < len(texts) or "" in used:
         raise ModelError(f"the {what} do not each have a name of their own", "rename them")
     names = {}
     for item, text in texts:
-        if text in taken:
-            while text in taken or text in used:
+        if text in _BUILT_IN:
+            while text in used:
                 text += "_"
             used.add(text)
         names[item] = Name(text)
