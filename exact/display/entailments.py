@@ -9,8 +9,8 @@ from exact.logic.entailment import Entailment, Statement
 
 
 def _row(role: str, statement: Statement) -> list[Any]:
-    given, meanings, labels = statement
-    which = f"(the first of {len(meanings)} readings: {labels[0]})" * (len(meanings) > 1)
+    given, (first, *others) = statement
+    which = f"(reading 0 of {1 + len(others)}: {first})" * bool(others)
     return [role, given if isinstance(given, str) else Inline(given), which]
 
 

@@ -2,17 +2,22 @@
 
 from __future__ import annotations
 
+import functools
 import itertools
 import math
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from fractions import Fraction
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+from flint import fmpq
 
 from exact.budget import require
+from exact.errors import ModelError
 from exact.logic.countermodels import Structure
 from exact.logic.formulas import Formula, Relation, Thing, all_of, atoms_in, denied
 from exact.logic.translation import Translator, filled
 from exact.probability.model import Model
+from exact.probability.models.postulates import _read, postulates
 from exact.ttr.counting import comparisons, condition_text
 from exact.ttr.notation.declarations import PAPER
 from exact.ttr.notation.printing import name_text
@@ -47,6 +52,20 @@ class Background(NamedTuple):
     subsective: Collection[str]
 
 
+def background_of(source: Any, signature: Signature) -> Background:
+    """The general rules, thresholds and subsective adjectives in some lines or in a model."""
+    contents = source._contents if isinstance(source, Model) else _read(source)
+    if not isinstance(source, Model):
+        for row in (row for row in contents.rows if row.place and row.key[1] != IND):
+            raise ModelError("this line is no general rule", "make it a premise", row.place)
+    thresholds = {}
+    for name, (value, place) in contents.thresholds.items():
+        if not isinstance(value, fmpq):
+            raise ModelError(f"the threshold of {name} is not a fraction", "give it one", place)
+        thresholds[name] = Fraction(int(value.p), int(value.q))
+    return Background(signature, postulates(source), thresholds, {"green", *contents.subsective})
+
+
 class Argument:
     def __init__(self, premises: Sequence[Term], conclusion: Term, background: Background) -> None:
         self.premises, self.conclusion = [*background.postulates, *premises], conclusion
@@ -54,6 +73,11 @@ class Argument:
         self._parts = [part for kind in (*self.premises, conclusion) for part in subterms(kind)]
         self._ptypes = [part for part in self._parts if isinstance(part, PType)]
         self.names = self._names()
+
+    @property
+    def equates_names(self) -> bool:
+        singletons = (part for part in self._parts if isinstance(part, Singleton))
+        return any(isinstance(part.type, Singleton) and not part.reach for part in singletons)
 
     def _names(self) -> dict[Term, list[Term]]:
         """Each named object with its basic types. One that nothing declares is an individual."""
@@ -86,13 +110,11 @@ class Argument:
                     seen.add(relation)
                     if relation.judges:
                         parts.append(to.always(relation, to.has_situation))
-                    elif self._is_subsective(relation.pattern):
-                        parts.append(to.always(relation, to.is_subsective))
+                    elif _is_adjective(relation.pattern):
+                        is_subsective = relation.pattern.predicate in self._background.subsective
+                        claim = functools.partial(to.adjective, is_subsective=is_subsective)
+                        parts.append(to.always(relation, claim))
         return all_of(parts)
-
-    def _is_subsective(self, kind: PType) -> bool:
-        is_adjective = len(kind.arguments) == 2 and isinstance(kind.arguments[1], Lambda)
-        return is_adjective and kind.predicate in self._background.subsective
 
     def model(self, structure: Structure) -> Model:
         """A categorical model that knows every word of the argument."""
@@ -162,8 +184,13 @@ class Argument:
                     yield f"threshold {name} = {threshold}"
 
     def _adjectives(self) -> Iterator[str]:
-        for kind in filter(self._is_subsective, self._ptypes):
-            yield f"subsective {name_text(kind.predicate)}"
+        for kind in filter(_is_adjective, self._ptypes):
+            if kind.predicate in self._background.subsective:
+                yield f"subsective {name_text(kind.predicate)}"
+
+
+def _is_adjective(kind: PType) -> bool:
+    return not kind.condition and len(kind.parts) == 2 and isinstance(kind.parts[1], Lambda)
 
 
 def _rows(structure: Structure) -> int:

@@ -4,41 +4,41 @@ from __future__ import annotations
 
 import functools
 import math
-from collections.abc import Mapping
 from dataclasses import dataclass
-from fractions import Fraction
 from numbers import Real
 from typing import Any, NamedTuple
 
-from flint import fmpq
-
 from exact.budget import depth_guarded
-from exact.errors import AmbiguityError, ExactError, LimitError, listed, quoted
+from exact.errors import AmbiguityError, ExactError, ParseError, listed, quoted
 from exact.fragment.language import Fragment, chosen
+from exact.fragment.senses import CHOOSE, senses
 from exact.fragment.trees import Reading, Readings
-from exact.logic.arguments import Argument, Background
+from exact.logic.arguments import Argument, Background, background_of
 from exact.logic.deciding import Decision, Method, Status, decided
 from exact.logic.solver import Clock
-from exact.numbers.side_conditions import described_probability
 from exact.probability.model import Model
 from exact.shown import Shown
 from exact.text import is_notation
-from exact.ttr.checking import Checker
-from exact.ttr.terms import TYPE, Join, Term
+from exact.ttr.operations import as_term
+from exact.ttr.signature import Signature
+from exact.ttr.terms import BOTTOM, TYPE, Join, Term
 
-_MOST_READINGS = 64
+_GLANCE = 0.3  # seconds, for seeing whether an argument is valid only vacuously
 
 
 class Statement(NamedTuple):
-    """A premise or conclusion as it was given, with its meanings. The first is the one in use."""
+    """A premise or conclusion as it was given, with its labelled meanings."""
 
     given: str | Term
-    meanings: list[Term]
-    labels: list[str]
+    senses: dict[str, Term]
+
+    @property
+    def first(self) -> Term:
+        return next(iter(self.senses.values()))
 
     @property
     def somehow(self) -> Term:
-        return functools.reduce(Join, self.meanings)
+        return functools.reduce(Join, self.senses.values())
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -65,13 +65,14 @@ def entails(
     fragment: Fragment | None = None,
     *,
     postulates: Any = (),
-    thresholds: Mapping[str, object] | None = None,
+    first_readings: bool = False,
     seconds: float = 10,
 ) -> Entailment:
     """Whether the conclusion is true in every finite model in which the premises are.
 
     Each is a sentence, a reading, or a type. `postulates` are general rules, as lines of a model
-    file. `thresholds` replaces the 1/2 of a quantifier such as *most*.
+    file or as a model. An ambiguous sentence has its first reading; unless `first_readings` is set,
+    it is an error if that is all that makes the argument valid.
 
     >>> entails(["every boy smiles", "a boy laughs"], "some boys smile").status
     'valid'
@@ -83,16 +84,20 @@ def entails(
         raise ExactError(f"seconds is {quoted(seconds)}", "give a positive number")
     language, clock = chosen(fragment), Clock(float(seconds))
     is_one = isinstance(premises, Term | Reading | Readings)
-    given = [
-        _statement(one, language)
-        for one in ([premises] if is_one else listed(premises, "premises"))
-    ]
-    wanted = _statement(conclusion, language)
-    background = Background(language._lexicon.signature, [], _thresholds(thresholds), {"green"})
-    first = Argument([one.meanings[0] for one in given], wanted.meanings[0], background)
-    decision = decided(first, clock)
-    if decision.status == "valid" and any(len(one.meanings) > 1 for one in given):
-        decision = _however_read(decision, given, wanted, background, clock)
+    given: list[Statement] = []
+    for premise in [premises] if is_one else listed(premises, "premises"):
+        given.append(_in_context(premise, given, language))
+    wanted = _in_context(conclusion, given, language)
+    background = background_of(postulates, language._lexicon.signature)
+    firsts = [one.first for one in given]
+    decision = decided(Argument(firsts, wanted.first, background), clock)
+    if decision.status == "valid":
+        absurd = Argument(firsts, BOTTOM, background)
+        if decision.method == "z3" and decided(absurd, Clock(_GLANCE)).status == "valid":
+            names = ", as two names are two individuals" * absurd.equates_names
+            decision = decision._replace(reason=f"the premises cannot all be true{names}")
+        if not first_readings and any(len(one.senses) > 1 for one in given):
+            decision = _however_read(decision, given, wanted, background, clock)
     return Entailment(*decision, (*given, wanted))
 
 
@@ -107,48 +112,37 @@ def _however_read(
         )
     if (model := found.countermodel) is None:
         return first
-    culprit = next(one for one in given if not model.holds(one.meanings[0]))
-    number = next(at for at, meaning in enumerate(culprit.meanings) if model.holds(meaning))
+    culprit = next(one for one in given if not model.holds(one.first))
+    other = next(label for label, meaning in culprit.senses.items() if model.holds(meaning))
     raise AmbiguityError(
-        f"this follows on the first reading of {quoted(culprit.given)} ({culprit.labels[0]}), "
-        f"but not on another ({culprit.labels[number]})",
-        "choose one: pass fragment.readings(sentence)[i] in place of the sentence",
+        f"this follows on the first reading of {quoted(culprit.given)} "
+        f"({next(iter(culprit.senses))}), but not on another ({other})",
+        f"{CHOOSE}; or pass first_readings=True (in a command, --first-readings)",
     )
 
 
+def _in_context(given: object, before: list[Statement], fragment: Fragment) -> Statement:
+    """A sentence that cannot stand alone goes on from those before it, where its pronouns point."""
+    try:
+        return _statement(given, fragment)
+    except ParseError:
+        if not (text := [one.given for one in before if isinstance(one.given, str)]):
+            raise
+        sentences = (sentence.rstrip(". ") for sentence in [*text, str(given)])
+        return _statement(". ".join(sentences), fragment)._replace(given=str(given))
+
+
 def _statement(given: object, fragment: Fragment) -> Statement:
-    if isinstance(given, Reading):
-        return Statement(given.tree.bracketed(), [given.type], [""])
     if isinstance(given, Term) or (isinstance(given, str) and is_notation(given)):
-        kind = Checker(fragment._lexicon.signature.copy(closed=False)).require(
-            fragment.term(given), TYPE
-        )
-        return Statement(kind, [kind.normal()], [""])
-    if not isinstance(given, str | Readings):
+        signature = fragment._lexicon.signature.copy(closed=False)
+        kind = as_term(given, signature, TYPE).normal()
+        return Statement(kind, {"": kind})
+    if isinstance(given, str):
+        return Statement(given, senses(fragment.readings(given)))
+    if not isinstance(given, Reading | Readings):
         hint = "each premise, and the one conclusion, is a sentence, a reading or a type"
         raise ExactError(f"cannot reason about {quoted(given)}", hint)
-    readings = fragment.readings(given) if isinstance(given, str) else given
-    text = given if isinstance(given, str) else readings[0].tree.words
-    if readings.size > _MOST_READINGS:
-        raise LimitError(
-            f"{quoted(text)} has {readings.size:,} readings, too many to try",
-            "choose one: pass fragment.readings(sentence)[i] in place of the sentence",
-        )
-    labels: dict[Term, str] = {}
-    for reading in readings:
-        labels.setdefault(reading.type, reading.tree.bracketed())
-    return Statement(text, list(labels), list(labels.values()))
-
-
-def _thresholds(thresholds: Any) -> dict[str, Fraction]:
-    if not isinstance(thresholds or {}, Mapping):
-        raise ExactError(
-            f"thresholds is {quoted(thresholds)}", 'pass a dict, such as {"most": 0.6}'
-        )
-    found = {}
-    for name, value in (thresholds or {}).items():
-        number = described_probability(value, lambda: "a threshold")
-        if not isinstance(number, fmpq):
-            raise ExactError(f"the threshold {quoted(value)} is not a fraction", "give it a value")
-        found[name] = Fraction(int(number.p), int(number.q))
-    return found
+    words = (given if isinstance(given, Reading) else given[0]).tree.words
+    for kind in (found := senses(given)).values():
+        as_term(kind, Signature(), TYPE)
+    return Statement(words, found)

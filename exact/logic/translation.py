@@ -35,12 +35,15 @@ from exact.ttr.subtyping import conjuncts, disjuncts
 from exact.ttr.terms import (
     BOTTOM,
     IND,
+    PPTY,
+    REC,
     RECTYPE,
     TYPE,
     Arrow,
     Complement,
     Fields,
     Join,
+    Lambda,
     Literal,
     Meet,
     Name,
@@ -53,9 +56,10 @@ from exact.ttr.terms import (
     Variable,
     negation,
 )
-from exact.ttr.traversal import instantiate, replaced, shifted, subterms, with_free
+from exact.ttr.traversal import instantiate, replaced, segments, shifted, subterms, with_free
 
 HOLE = Name("\0")  # no text that a user can write has this character
+_SOMETHING = Lambda("r", PPTY.domain, RecordType((("something", REC),)))
 Then = Callable[[Term], Formula]
 
 
@@ -81,6 +85,7 @@ def _lists_its_witnesses(kind: Term) -> bool:
 class Translator:
     def __init__(self, names: Collection[Term], threshold: Callable[[str], Fraction]) -> None:
         self._names, self._threshold = names, threshold
+        self._bare_adjectives: set[str] = set()
         self._fresh = (Name(f"{HOLE.text}{number}") for number in itertools.count())
         self._meter = Meter("steps", "the work of reading this argument", "use shorter sentences")
 
@@ -142,9 +147,14 @@ class Translator:
         holds, some = self._atom(kind), self._some(kind, lambda witness: all_of(()))
         return all_of((implies(holds, some), implies(some, holds)))
 
-    def is_subsective(self, kind: Term) -> Formula:
-        """green(a, P) entails P(a) (reading C12)."""
-        return implies(self._atom(kind), self.has_witness(said_of(kind.parts[1], kind.parts[0])))
+    def adjective(self, kind: Term, is_subsective: bool) -> Formula:
+        """green(a, P) entails P(a) (reading C12), and that a is green as something."""
+        assert isinstance(kind, PType)
+        individual, noun = kind.arguments
+        entailed = [said_of(noun, individual)] * is_subsective
+        if kind.predicate in self._bare_adjectives:
+            entailed.append(PType(kind.predicate, (individual, _SOMETHING)))
+        return implies(self._atom(kind), all_of(map(self.has_witness, entailed)))
 
     def _atom(self, kind: Term, *subject: Term) -> Atom:
         """Ptypes that differ only in their objects are one relation, whatever else they hold."""
@@ -196,6 +206,10 @@ class Translator:
             found = []
             for at, label in enumerate(labels):
                 own = normalise(instantiate(types[label], Record(chosen)))
+                if own == PPTY and (adjective := _sole_adjective(kind, label)):
+                    self._bare_adjectives.add(adjective)
+                    chosen += ((label, _SOMETHING),)
+                    continue
                 if label in needed:
                     later = labels[at + 1 :]
                     found.append(self._some(own, lambda v: rest(later, (*chosen, (label, v)))))  # noqa: B023
@@ -240,6 +254,20 @@ class Translator:
             "=": equal,
             "!=": denied(equal),
         }[condition.relation]
+
+
+def _sole_adjective(kind: RecordType, label: str) -> str | None:
+    """Where a property is used only as in [as : Ppty, e : green(a, as)], the adjective."""
+    users = [
+        dict(kind.fields)[user]
+        for user, used in dependencies(kind).items()
+        for one in used
+        if one == label
+    ]
+    match users:
+        case [PType(name, (_, noun), None)] if noun == Path(Variable(0), segments(label)):
+            return name
+    return None
 
 
 def _meet(first: Term, *others: Term) -> Term:
