@@ -23,7 +23,8 @@ if TYPE_CHECKING:
     from exact.numbers.substitution import digits, limit, substitute
     from exact.pragmatics.interpretation import interpret
     from exact.pragmatics.projection import smoking
-    from exact.pragmatics.sentences import sentence_rsa, worlds_from
+    from exact.pragmatics.sentences import sentence_rsa
+    from exact.pragmatics.worlds import worlds_from
     from exact.probability.judgements import Judgement, Proposition
     from exact.probability.model import Model
     from exact.probability.sequences import conjunctive_limit, disjunctive_limit
@@ -65,7 +66,8 @@ _HOMES = {
     "logic.entailment": ["entails"],
     "pragmatics.interpretation": ["interpret"],
     "pragmatics.projection": ["smoking"],
-    "pragmatics.sentences": ["sentence_rsa", "worlds_from"],
+    "pragmatics.sentences": ["sentence_rsa"],
+    "pragmatics.worlds": ["worlds_from"],
     "probability.judgements": ["Judgement", "Proposition"],
     "probability.model": ["Model"],
     "probability.sequences": ["conjunctive_limit", "disjunctive_limit"],

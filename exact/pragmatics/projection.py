@@ -9,7 +9,9 @@ from typing import Any, cast
 from exact.errors import UnknownNameError, near_matches, quoted
 from exact.numbers.formula import Number
 from exact.numbers.powers import log
-from exact.pragmatics.sentences import Scene, SentenceRSA, worlds_from
+from exact.pragmatics.scenes import Scene
+from exact.pragmatics.sentences import SentenceRSA
+from exact.pragmatics.worlds import worlds_from
 from exact.rsa.contexts import common_ground
 from exact.rsa.model import RSA
 from exact.tables.distribution import values_of
@@ -57,9 +59,8 @@ def _scene() -> Scene:
 def _table_1() -> tuple[dict[str, dict[str, Number]], dict[str, Number]]:
     """Each sentence's truth in each world, and its prior, both derived from its parse."""
     scene = _scene()
-    return {said: scene.degrees(said) for said in SENTENCES}, {
-        said: scene.brevity(said) for said in SENTENCES
-    }
+    truths = {said: row for said in SENTENCES for row in scene.degrees(said).values()}
+    return truths, {said: scene.brevity(said) for said in SENTENCES}
 
 
 @functools.cache
