@@ -47,7 +47,12 @@ def parser() -> argparse.ArgumentParser:
 
     command("demo.demo", "show a derivation, a probability and the projection model", ())
 
-    parse = command("sentences.parse", "show each reading of a sentence: tree, steps and type")
+    parse = command(
+        "sentences.parse",
+        "show each reading of a sentence: tree, steps and type",
+        ("json", "latex", "xelatex", "forest"),
+    )
+    parse.add_argument("--full", action="store_true", help="abbreviate nothing in the steps")
     parse.add_argument("sentence", nargs="+")
     parse.add_argument("--category", default="S", help="parse another kind of phrase, such as NP")
     parse.add_argument(
@@ -67,6 +72,9 @@ def parser() -> argparse.ArgumentParser:
     entails.add_argument("premise", nargs="*", help="a sentence or a type, in quotes")
     entails.add_argument("conclusion")
     entails.add_argument("--postulates", metavar="FILE", help="a model file with general rules")
+    entails.add_argument(
+        "--first-readings", action="store_true", help="ignore a sentence's other readings"
+    )
 
     count = command("sentences.count", "how often a history has seen a type or a sentence")
     count.add_argument("query")

@@ -14,7 +14,8 @@ from exact.ttr.terms import Term
 
 
 def fragment_of(options: Namespace) -> Fragment:
-    fragment = Fragment.parse("", english=not options.no_english)
+    papers = not options.no_english
+    fragment = Fragment.wide() if options.wide else Fragment.parse("", english=papers)
     for path in options.fragment:
         fragment = fragment.extended(read_file(path), file=path)
     return fragment

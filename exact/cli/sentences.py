@@ -18,15 +18,15 @@ def parse(options: Namespace) -> Report:
     sentence = " ".join(options.sentence)
     found = fragment_of(options).readings(sentence, options.category)
     shown = found[: max(1, options.readings)]
-    items: list[Any] = []
+    items: list[Any] = [found.counted()]
     for number, reading in enumerate(shown):
-        heading = f"Reading {number + 1} of {found.size:,}: {reading.tree.bracketed()}"
+        heading = f"Reading {number}: {reading.label}"
         items += [
-            "\n" * bool(number) + heading,
+            "\n" + heading,
             "\nTree",
             reading.tree,
             "\nSteps",
-            reading.steps,
+            reading.steps.full() if options.full else reading.steps,
             "\nType",
             reading.type,
         ]
@@ -34,6 +34,7 @@ def parse(options: Namespace) -> Report:
     def data() -> dict[str, Any]:
         described = [
             {
+                "label": one.label,
                 "tree": str(one.tree),
                 "term": str(one.term),
                 "steps": list(map(str, one.steps)),
@@ -43,14 +44,14 @@ def parse(options: Namespace) -> Report:
         ]
         return {"sentence": sentence, "count": count_data(found.size), "readings": described}
 
-    left_out = found.size - len(shown)
-    return Report(
-        items, data, note=f"{left_out:,} more readings; see them with --readings N" * bool(left_out)
-    )
+    if options.format == "forest":
+        items = [reading.tree.forest() for reading in shown]
+    note = "there are more readings; see them with --readings N" * found.reaches(len(shown))
+    return Report(items, data, note=note)
 
 
 def p(options: Namespace) -> Report:
-    if options.query.endswith(".ttr") and not options.model.endswith(".ttr"):
+    if options.query.lower().endswith(".ttr") and not options.model.lower().endswith(".ttr"):
         options.query, options.model = options.model, options.query
     model, fragment = model_of(options.model), fragment_of(options)
     query = query_of(options.query, fragment, model.question)
@@ -90,6 +91,7 @@ def entails(options: Namespace) -> Report:
         options.conclusion,
         fragment_of(options),
         postulates=model_of(options.postulates) if options.postulates else (),
+        first_readings=options.first_readings,
         seconds=options.seconds,
     )
     data = {

@@ -5,11 +5,12 @@ from __future__ import annotations
 import functools
 import itertools
 import textwrap
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import sympy as sp
 
+from exact.display.derivations import marked
 from exact.display.labels import label
 from exact.errors import UndefinedError
 from exact.fragment.language import Fragment
@@ -27,8 +28,8 @@ from exact.pragmatics.interpretation import Interpretation
 from exact.probability.judgements import Proposition
 from exact.probability.model import Model
 from exact.rsa.model import RSA
-from exact.ttr.notation.printing import Rows, Word, layout
-from exact.ttr.reduction import Derivation
+from exact.ttr.notation.printing import Layout, Rows, Word, layout
+from exact.ttr.reduction import Derivation, redex_of
 from exact.ttr.terms import Term
 
 MOST_ROWS = 30
@@ -47,6 +48,16 @@ class Inline(NamedTuple):
     """A term on one line, without tables."""
 
     term: Term
+
+
+class Step(NamedTuple):
+    """A line of a derivation."""
+
+    term: Term
+    words: Mapping[Term, str] | None
+
+    def layout(self) -> Layout:
+        return marked(self.term, redex_of(self.term), self.words)
 
 
 class Whole(NamedTuple):
@@ -92,10 +103,12 @@ def page(value: object) -> Page:
 
 @page.register
 def _derivation(steps: Derivation) -> Page:
-    rows = [["→β" if number else "", term] for number, term in enumerate(steps)]
-    return Page(
-        [rows if len(rows) <= MOST_ROWS else [*rows[: MOST_ROWS - 1], ["...", ""], rows[-1]]]
-    )
+    def row(number: int) -> list[Any]:
+        return ["→β" if number else "", Step(steps[number], steps._words)]
+
+    if len(steps) <= MOST_ROWS:
+        return Page([list(map(row, range(len(steps))))])
+    return Page([[*map(row, range(MOST_ROWS - 1)), ["...", ""], row(len(steps) - 1)]])
 
 
 def _tree_rows(root: Tree) -> Iterator[list[Any]]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+import re
 import textwrap
 import unicodedata
 from typing import Any
@@ -12,12 +13,13 @@ from flint import fmpq
 
 from exact.budget import depth_guarded
 from exact.display import arguments, entailments, formulas, tables  # noqa: F401  (they register pages)
+from exact.display.derivations import brief
 from exact.display.labels import GREEK
-from exact.display.pages import Bar, Indented, Inline, Whole, page
+from exact.display.pages import Bar, Indented, Inline, Step, Whole, page
 from exact.errors import LimitError, printable
 from exact.numbers.results.long_numbers import LazyNumber, LongFormula
 from exact.numbers.writing import full_text
-from exact.ttr.notation.printing import Layout, Rows, layout, piece_text
+from exact.ttr.notation.printing import Layout, Rows, inline, piece_text
 from exact.ttr.terms import Term
 
 Block = list[str]  # lines, of which the middle one lines up with its neighbours
@@ -25,7 +27,7 @@ _BAR_WIDTH, _FRACTION_DIGITS, _PAGE_WIDTH = 20, 26, 84
 _LARGE_TERM, _DEEP_TERM, _MOST_LINES, _TABLE_WIDTH = 600, 40, 30, 96
 
 
-def _width(text: str) -> int:
+def text_width(text: str) -> int:
     if text.isascii():
         return len(text)
     return sum(
@@ -41,14 +43,14 @@ def _beside(
     columns = []
     for at, block in enumerate(blocks):
         above = (height - 1) // 2 - (len(block) - 1) // 2 if centred else 0
-        width = widths[at] if widths else max(map(_width, block))
+        width = widths[at] if widths else max(map(text_width, block))
         lines = [""] * above + block + [""] * (height - above - len(block))
-        columns.append([line + " " * (width - _width(line)) for line in lines])
+        columns.append([line + " " * (width - text_width(line)) for line in lines])
     return [gap.join(parts) for parts in zip(*columns)]
 
 
 def _table(rows: list[list[Block]], gap: str, centred: bool) -> Block:
-    widths = [max(_width(line) for block in column for line in block) for column in zip(*rows)]
+    widths = [max(text_width(line) for block in column for line in block) for column in zip(*rows)]
     used = [at for at, width in enumerate(widths) if width]
     return [
         line
@@ -118,13 +120,22 @@ def is_large(term: Term) -> bool:
     return term.size > _LARGE_TERM or term.depth > _DEEP_TERM
 
 
+def _folded(text: str) -> Block:
+    lines = textwrap.wrap(
+        re.sub(r" ([:=]) ", "\0\\1\0", _cut(text, 2000)),  # a line does not break in a field
+        _TABLE_WIDTH,
+        subsequent_indent="  ",
+        break_on_hyphens=False,
+    )
+    return [line.replace("\0", " ") for line in lines]
+
+
 def _term(term: Term) -> Block:
     """A table; or running text, where a terminal would fold the table's lines into each other."""
-    if not is_large(term) and _width((table := _laid_out(layout(term)))[0]) <= _TABLE_WIDTH:
+    pieces = brief(term)
+    if not is_large(term) and text_width((table := _laid_out(pieces))[0]) <= _TABLE_WIDTH:
         return table
-    return textwrap.wrap(
-        _cut(str(term), 2000), _TABLE_WIDTH, subsequent_indent="  ", break_on_hyphens=False
-    )
+    return _folded(inline(pieces))
 
 
 def _cell(cell: Any) -> Block:
@@ -135,7 +146,9 @@ def _cell(cell: Any) -> Block:
         case Indented(depth, text):
             return ["  " * depth + printable(text)]
         case Inline(term):
-            return [_cut(str(term), 160)]
+            return [_cut(inline(brief(term)), 160)]
+        case Step():
+            return _folded(inline(cell.layout()))
         case Whole(expr):
             return _wrapped(expr)
         case Rows():
@@ -162,6 +175,6 @@ def _page_text(value: object) -> str:
         if isinstance(block, str):
             lines.append(printable(block))
         elif block:
-            centred = not any(isinstance(cell, Whole) for cell in block[-1])
+            centred = not any(isinstance(cell, Whole | Step) for cell in block[-1])
             lines += _table([list(map(_cell, row)) for row in block], "  ", centred)
     return "\n".join(line.rstrip() for line in lines)

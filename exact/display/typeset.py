@@ -11,11 +11,12 @@ import sympy as sp
 from sympy.printing.latex import LatexPrinter
 
 from exact.budget import depth_guarded
-from exact.display.pages import Bar, Indented, Inline, Whole, page
+from exact.display.derivations import CLOSE_REDEX, OPEN_REDEX, brief
+from exact.display.pages import Bar, Indented, Inline, Step, Whole, page
 from exact.display.plain import is_large, is_long, number_text, short_digits
 from exact.errors import printable
 from exact.numbers.writing import full_text
-from exact.ttr.notation.printing import END_SUBSCRIPT, Layout, Rows, Word, layout
+from exact.ttr.notation.printing import END_SUBSCRIPT, Layout, Rows, Word
 from exact.ttr.terms import Term
 
 _GREEK = {
@@ -70,6 +71,7 @@ _BEYOND_PDFLATEX = re.compile(
 )
 _SPECIAL = re.compile(f"([{re.escape(''.join(_SYMBOLS))}])")
 _PUNCTUATION = {"_{": "_{", END_SUBSCRIPT: "}", " . ": r"\,.\,", "List": r"\text{List}"}
+_PUNCTUATION |= {OPEN_REDEX: r"\underline{", CLOSE_REDEX: "}"}
 _SUBSCRIPTED = re.compile(r"([A-Za-z]+)(?:([0-9]+)|_([A-Za-z0-9]+))?")
 _LINE = 55
 
@@ -149,7 +151,7 @@ def _laid_out(pieces: Layout, tables: bool) -> str:
 def _term(term: Term, tables: bool) -> str:
     if is_large(term):
         return escaped(str(term)[:300] + " ...")
-    return _laid_out(layout(term), tables)
+    return _laid_out(brief(term), tables)
 
 
 def _wrapped(value: sp.Expr) -> str:
@@ -167,7 +169,7 @@ def _wrapped(value: sp.Expr) -> str:
     return _array(rows, "l") if len(rows) > 1 else rows[0][0]
 
 
-def _cell(cell: Any) -> str:
+def cell_source(cell: Any) -> str:
     match cell:
         case Bar(share):
             return rf"\rule{{{8 * max(0, min(1, share)):.2f}em}}{{1.4ex}}"
@@ -175,6 +177,10 @@ def _cell(cell: Any) -> str:
             return r"\quad " * depth + escaped(text)
         case Inline(term):
             return _term(term, tables=False)
+        case Step(term) if is_large(term):
+            return _term(term, tables=False)
+        case Step():
+            return _laid_out(cell.layout(), tables=True)
         case Whole(expr):
             return _wrapped(expr)
         case Rows():
@@ -193,7 +199,7 @@ def page_source(value: object) -> str:
         if isinstance(block, str):
             parts.append(escaped(block))
         elif block:
-            rows = [list(map(_cell, row)) for row in block]
+            rows = [list(map(cell_source, row)) for row in block]
             parts.append(
                 rows[0][0] if len(rows) == len(rows[0]) == 1 else _array(rows, "l" * len(rows[0]))
             )

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
+from types import MappingProxyType
+
 from exact.budget import Meter
 from exact.shown import Shown
 from exact.ttr.terms import Apply, Graph, Lambda, Name, Path, PType, Term
@@ -54,10 +57,34 @@ def _step(term: Term) -> Term | None:
     return None
 
 
-class Derivation(Shown, tuple[Term, ...]):
-    """A term, then the term after each β-step."""
+def redex_of(term: Term) -> Term | None:
+    """The part that the next step contracts."""
+    if term.is_normal:
+        return None
+    if _contracted(term) is not None:
+        return term
+    return next(filter(None, map(redex_of, term.parts)), None)
 
-    __slots__ = ()
+
+class Derivation(Shown, tuple[Term, ...]):
+    """A term, then the term after each β-step. It shows each redex between « and ».
+
+    >>> term("(λx : Ind . smile(x))(kim)").steps()
+        «(λx : Ind . smile(x))(kim)»
+    →β  smile(kim)
+    """
+
+    _words: Mapping[Term, str] | None = MappingProxyType({})  # None if nothing is abbreviated
+
+    def full(self) -> Derivation:
+        """The same steps, shown with no abbreviation."""
+        return with_words(self, None)
+
+
+def with_words(steps: Derivation, words: Mapping[Term, str] | None) -> Derivation:
+    made = Derivation(steps)
+    made._words = words
+    return made
 
 
 def reduction_steps(term: Term) -> Derivation:

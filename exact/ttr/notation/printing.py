@@ -84,7 +84,7 @@ def notation(term: Term) -> str:
 
 
 def layout(term: Term) -> Layout:
-    return _Printer(term).layout(term, _LOOSEST)
+    return Printer(term).layout(term, _LOOSEST)
 
 
 def _dotted(labels: Labels) -> Layout:
@@ -96,7 +96,7 @@ def _listed(opening: str, items: list[Layout], closing: str) -> Layout:
     return [opening, *[piece for item in items for piece in (", ", *item)][1:], closing]
 
 
-class _Printer:
+class Printer:
     def __init__(self, whole: Term) -> None:
         self._whole = whole
         self._frames: list[Frame] = []
