@@ -1,8 +1,11 @@
+import gc
 import os
 
 from hypothesis import HealthCheck, settings
 
 os.environ["MPLBACKEND"] = "Agg"
+os.environ["OPENBLAS_NUM_THREADS"] = "1"  # the workers have a core each
+gc.set_threshold(100_000, 50)  # full collections of sympy's caches would take a tenth of the time
 settings.register_profile(
     "seeded",
     derandomize=True,

@@ -1,4 +1,5 @@
 import re
+import tomllib
 
 import pytest
 from exact.proofs.reporting import script_names
@@ -27,3 +28,11 @@ def test_the_reference_pages_are_complete():
     assert all(getattr(exact, name) for name in exact.__all__)
     assert set(re.findall(r"`((?:cdll|qgl)_\w+)`", page("claims.md"))) == set(script_names())
     assert all(f"| `{name}` | {value:,} |" in page("limits.md") for name, value in DEFAULTS.items())
+
+
+def test_every_package_is_shipped():
+    settings = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))
+    folders = {path.parent.relative_to(ROOT) for path in (ROOT / "exact").rglob("*.py")}
+    assert {".".join(folder.parts) for folder in folders} <= {
+        *settings["tool"]["setuptools"]["packages"]
+    }

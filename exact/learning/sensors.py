@@ -100,4 +100,4 @@ def _samples(estimator: Any, scene: Scene, given: Any) -> Any:
             message = f"{quoted(name)} has no feature {quoted(column)}"
             raise UnknownNameError(message, near_matches(column, row, "give it one"))
     cells = [[np.nan if row[key] is None else row[key] for key in columns] for row in rows]
-    return optional("pandas").DataFrame(cells, columns=columns) if is_named else cells
+    return optional("pandas", "fit").DataFrame(cells, columns=columns) if is_named else cells
