@@ -19,7 +19,7 @@ from exact.numbers.formula import ONE, product
 from exact.numbers.side_conditions import minimum
 from exact.numbers.substitution import limit, quotients
 from exact.probability.judgements import Compound, Judgement
-from exact.probability.model import Model
+from exact.probability.model import Model, compiled
 from exact.ttr.properties import said_of
 from exact.ttr.records import dependencies, unwrapped
 from exact.ttr.reduction import normalise
@@ -47,7 +47,7 @@ def disjunctive(model: Model, judgements: Iterable[Any]) -> sp.Expr:
     """C1: each step adds p(aₙ : Tₙ) and subtracts the running conjunction. Repair:
     `Model.p_any`.
     """
-    listed = model.question(judgements).asked
+    listed = compiled(model).question(judgements).asked
     overlaps = [model.p(listed[: count + 1]) for count in range(1, len(listed))]
     return result(to_number(sp.Add(*map(model.p, listed)) - sp.Add(*overlaps)))
 
@@ -58,7 +58,7 @@ def infinite(term: object, index: sp.Symbol | str) -> sp.Expr:
 
 
 def _judgement(model: Model, query: object, kinds: tuple[Any, Any], example: str) -> Judgement:
-    asked = model.question(query).asked
+    asked = compiled(model).question(query).asked
     if (
         len(asked) != 1
         or isinstance(asked[0], Compound)
@@ -202,7 +202,7 @@ def adjective(model: Model, modified: TermLike) -> sp.Expr:
 
 def probability(model: Model, query: object) -> tuple[str, sp.Expr] | None:
     """The reading that bears on a query's outermost construction, and its typeset value."""
-    asked, given = model.question(query)
+    asked, given = compiled(model).question(query)
     if given or len(asked) != 1 or isinstance(asked[0], Compound) or not asked[0].holds:
         return None
     subject, kind = asked[0].object, asked[0].type

@@ -12,6 +12,7 @@ from exact.cli.reports import Report, count_data, equation, number_data
 from exact.display import explain
 from exact.errors import UndefinedError
 from exact.learning.history import History
+from exact.probability.model import compiled
 
 
 def parse(options: Namespace) -> Report:
@@ -54,8 +55,8 @@ def p(options: Namespace) -> Report:
     if options.query.lower().endswith(".ttr") and not options.model.lower().endswith(".ttr"):
         options.query, options.model = options.model, options.query
     model, fragment = model_of(options.model), fragment_of(options)
-    query = query_of(options.query, fragment, model.question)
-    given = [query_of(text, fragment, model.question) for text in options.given] or None
+    query = query_of(options.query, fragment, compiled(model).question)
+    given = [query_of(text, fragment, compiled(model).question) for text in options.given] or None
     value = model.p(query, given)
     items: list[Any] = [explain(model, query, given) if options.explain else equation(value)]
     typeset, note = None, (model.why_zero(query) or "") if value == 0 else ""

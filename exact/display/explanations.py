@@ -14,7 +14,7 @@ from exact.numbers.bridge import result
 from exact.numbers.formula import Number
 from exact.probability.answering import Work
 from exact.probability.events.circuit import TRUE, Count, Event, Leaf
-from exact.probability.model import Model
+from exact.probability.model import Model, compiled
 from exact.probability.models.statements import heading, lines_of
 from exact.shown import Shown
 from exact.tables.distribution import Distribution
@@ -50,12 +50,16 @@ def _cells(value: Number) -> list[Any]:
 
 
 def _probability(model: Model, query: Any, given: Any) -> Page:
-    question = model.question(query, given)
-    blocks: list[Any] = [[[quoted(question, 150)[1:-1], "=", *_cells(model.weight(question))]]]
+    question = compiled(model).question(query, given)
+    blocks: list[Any] = [
+        [[quoted(question, 150)[1:-1], "=", *_cells(compiled(model).weight(question))]]
+    ]
     if note := model.why_zero(query):
         return Page([*blocks, note])
-    notes = list({note: None for side in question for claim in side for note in model.notes(claim)})
-    work = model.work()
+    notes = list(
+        {note: None for side in question for claim in side for note in compiled(model).notes(claim)}
+    )
+    work = compiled(model).work()
     circuit = work.grounder.circuit
     try:
         asked, condition = (circuit.all_of(map(work.grounder.event, side)) for side in question)
@@ -70,7 +74,9 @@ def _probability(model: Model, query: Any, given: Any) -> Page:
     if question.given:
         both = circuit.all_of([asked, condition])
         blocks += ["It is the probability of both,", rows(both), "over that of the condition,"]
-    return Page([*blocks, rows(condition if question.given else asked), *notes])
+    rules = compiled(model).postulates_about(question)[:_MOST_PARTS]
+    cited = [f"Under the rule {quoted(rule, 150)}{lines_of(rule)}." for rule in rules]
+    return Page([*blocks, rows(condition if question.given else asked), *notes, *cited])
 
 
 def _event_rows(work: Work, event: Event, depth: int = 0) -> Iterator[list[Any]]:

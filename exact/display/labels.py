@@ -19,5 +19,5 @@ def label(value: object, width: int = 60) -> str:
     if isinstance(value, frozenset):
         value = "{" + ", ".join(sorted(label(member, width) for member in value)) + "}"
     elif isinstance(value, Model):
-        value = value.label or "; ".join(value.lines())
+        value = value.label or "; ".join(str(value).splitlines())
     return quoted(value, width)[1:-1].replace("\n", " ") or "(silence)"

@@ -26,7 +26,8 @@ from exact.numbers.results.long_numbers import bounded_text
 from exact.numbers.signs import TINIEST, decimals, glimpse
 from exact.pragmatics.interpretation import Interpretation
 from exact.probability.judgements import Proposition
-from exact.probability.model import Model
+from exact.probability.model import Model, compiled
+from exact.probability.models.writing import model_lines
 from exact.rsa.model import RSA
 from exact.ttr.notation.printing import Layout, Rows, Word, layout
 from exact.ttr.reduction import Derivation, redex_of
@@ -176,7 +177,7 @@ def _interpretation(function: Interpretation) -> Page:
 
 @page.register
 def _model(model: Model) -> Page:
-    lines = list(itertools.islice(model.lines(), MOST_ROWS + 1))
+    lines = list(itertools.islice(model_lines(compiled(model).contents), MOST_ROWS + 1))
     shown = [line if len(line) <= 200 else line[:200] + " ..." for line in lines[:MOST_ROWS]]
     return Page([*(shown or ["An empty model"]), *["..."] * (len(lines) > MOST_ROWS)])
 

@@ -20,7 +20,7 @@ from exact.numbers.side_conditions import SideConditions, maximum, named
 from exact.numbers.signs import is_zero
 from exact.numbers.substitution import quotients
 from exact.probability.judgements import Key
-from exact.probability.model import Model
+from exact.probability.model import Model, model_of
 from exact.probability.models.statements import Contents, Group, Row, heading
 from exact.ttr.notation.declarations import PAPER
 from exact.ttr.subtyping import facts_in
@@ -84,7 +84,7 @@ def derived_model(
     }
     certain = {**individuals, **_mentioned(rows, individuals)}
     contents.rows = [Row(key, (), ONE) for key in certain] + rows
-    return Model.of(contents)
+    return model_of(contents)
 
 
 def no_joint_error(rows: Sequence[Entry]) -> ModelError:

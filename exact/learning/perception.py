@@ -20,7 +20,7 @@ from exact.learning.sensors import Exclusive, Scene, called, is_classifier, verd
 from exact.numbers.formula import ONE, ZERO, Number, total
 from exact.numbers.side_conditions import SideConditions, named
 from exact.probability.judgements import Key
-from exact.probability.model import Model
+from exact.probability.model import Model, model_of
 from exact.probability.models.reading import ModelReader
 from exact.probability.models.statements import Contents, Group, Row
 from exact.spelling import folded
@@ -90,7 +90,7 @@ def perceive(scene: Any, classifiers: Mapping[Any, Any], base: Model | str = "")
             if is_exclusive and len(keys) > 1:
                 contents.groups.append(Group(tuple(keys)))
     contents.rows += list(_with_nouns(sorted(adjectives), contents.rows, set(objects), witness))
-    return Model.of(contents)
+    return model_of(contents)
 
 
 def _object(name: object, contents: Contents) -> Term:

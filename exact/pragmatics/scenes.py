@@ -16,7 +16,7 @@ from exact.fragment.words import keys_of
 from exact.numbers.bridge import result
 from exact.numbers.formula import ONE, Number, total
 from exact.probability.judgements import Judgement
-from exact.probability.model import Model
+from exact.probability.model import Model, compiled
 from exact.probability.models.vocabulary import pooled
 from exact.text import is_notation
 from exact.ttr.properties import said_of
@@ -49,7 +49,7 @@ class Scene:
 
     def _probabilities(self, query: object) -> Degrees:
         return {
-            name: model.weight(model.question(query, None, self._signature))
+            name: compiled(model).weight(compiled(model).question(query, None, self._signature))
             for name, model in self._worlds.items()
         }
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
@@ -11,25 +11,26 @@ import sympy as sp
 from flint import fmpq
 
 from exact.budget import depth_guarded, require
-from exact.errors import ExactError, UndefinedError, listed, quoted, raise_all
+from exact.errors import ExactError, UndefinedError, listed, quoted
 from exact.numbers.bridge import result
 from exact.numbers.formula import ONE, ZERO, Number, key_of, symbols_in
 from exact.numbers.signs import is_zero
 from exact.numbers.substitution import Assignment, substituted
 from exact.numbers.writing import require_writable
-from exact.probability import queries, slips
-from exact.probability.answering import Work, answer, distribution_of
+from exact.probability import slips
+from exact.probability.answering import distribution_of
+from exact.probability.compiled import Compiled
 from exact.probability.events.circuit import FALSE, TRUE, Event
-from exact.probability.judgements import Claim, Judgement, judgements_in
-from exact.probability.models.constraints import ANY_SITUATION, BrokenRuleError
+from exact.probability.judgements import Judgement, judgements_in
+from exact.probability.models.constraints import ANY_SITUATION
+from exact.probability.models.equality import Identity, identity
 from exact.probability.models.pgmpy_networks import statements_of_pgmpy
 from exact.probability.models.reading import ModelReader
 from exact.probability.models.revision import revise
 from exact.probability.models.rules import with_value
-from exact.probability.models.statements import Contents, Group, Row, heading, uncollected
-from exact.probability.models.vocabulary import SITUATION, Vocabulary
+from exact.probability.models.statements import Contents, Row, heading, uncollected
+from exact.probability.models.vocabulary import SITUATION
 from exact.probability.models.writing import may_be_misread, model_lines
-from exact.probability.rules.application import apply_rules
 from exact.probability.validation import DEFAULT_THRESHOLD, Assembly
 from exact.shown import Shown
 from exact.tables.distribution import Distribution, as_distribution
@@ -46,7 +47,7 @@ class Model(Shown):
     """
 
     label: str | None = None  # what tables call it, when it is one of several worlds
-    _vocabulary: Vocabulary
+    _compiled: Compiled
     _assembly: Assembly
     _contents: Contents
 
@@ -64,40 +65,14 @@ class Model(Shown):
             contents, revise(contents, judgements, individuals, exclusive, thresholds, declarations)
         )
 
-    @depth_guarded
-    @uncollected()
     def _build(
         self, contents: Contents, errors: list[ExactError], label: str | None = None
     ) -> Model:
-        vocabulary = Vocabulary(contents, errors)
-        rows, groups = vocabulary.rows, vocabulary.groups
-        if contents.rules:
-            raise_all(errors)
-            apply_rules(vocabulary, contents.thresholds)
-        assembly = Assembly(contents, vocabulary, errors)
-        if contents.rules:  # a general line is at fault once, not for each individual
-            faults = {isinstance(e, BrokenRuleError) or (e.line, type(e)): e for e in errors[::-1]}
-            errors = list(faults.values())
-        raise_all(errors)
-        definitions: Any = {name: (term, None) for name, term in vocabulary.definitions.items()}
-        checked = replace(
-            contents,
-            definitions=definitions,
-            rows=rows if contents.rules else assembly.rows,
-            groups=groups,
-            rules=vocabulary.rules,
-            exceptions=vocabulary.exceptions,
-            meets=vocabulary.meets,
-        )
+        made = Compiled(contents, errors)
         self.__dict__.update(
-            _vocabulary=vocabulary, _assembly=assembly, _contents=checked, label=label
+            _compiled=made, _assembly=made.assembly, _contents=made.contents, label=label
         )
         return self
-
-    @staticmethod
-    def of(contents: Contents, label: str | None = None) -> Model:
-        """For our own modules: a model from its contents."""
-        return Model.__new__(Model)._build(contents, [], label)
 
     @staticmethod
     @depth_guarded
@@ -140,7 +115,7 @@ class Model(Shown):
         >>> from pgmpy.readwrite import BIFReader  # doctest: +SKIP
         >>> Model.from_pgmpy(BIFReader("alarm.bif").get_model()).p("HR : HIGH")  # doctest: +SKIP
         """
-        return Model.of(statements_of_pgmpy(network))
+        return model_of(statements_of_pgmpy(network))
 
     def revised(
         self,
@@ -156,40 +131,21 @@ class Model(Shown):
         errors = revise(contents, judgements, individuals, exclusive, thresholds, declarations)
         return Model.__new__(Model)._build(contents, errors)
 
-    def question(
-        self, query: object, given: object = None, signature: Signature | None = None
-    ) -> queries.Question:
-        """For our own modules: a query, read and checked."""
-        return self._listed_questions.question(query, given) or queries.question(
-            query, given, signature or self.signature, self._vocabulary
-        )
-
-    @cached_property
-    def _listed_questions(self) -> queries.ListedQuestions:
-        return queries.ListedQuestions(self.signature, self._assembly.network.slots)
-
     @property
     def signature(self) -> Signature:
-        return self._vocabulary.signature
-
-    @depth_guarded
-    def weight(self, question: queries.Question, any_of: bool = False) -> Number:
-        """For our own modules: the answer in the exact domain."""
-        return answer(self._assembly, question, any_of)
-
-    def work(self) -> Work:
-        """For our own modules: a fresh circuit over this model."""
-        return Work(self._assembly, {})
+        return self._compiled.vocabulary.signature
 
     @depth_guarded
     def p(self, query: object, given: object = None) -> sp.Expr:
         """p(T), p(a : T), or for a list the conjunctive probability; all conditional on `given`."""
-        return result(self.weight(self.question(query, given)))
+        return result(self._compiled.weight(self._compiled.question(query, given)))
 
     @depth_guarded
     def p_any(self, judgements: Iterable[object], given: object = None) -> sp.Expr:
         """The disjunctive probability: that at least one of the judgements holds (reading C1)."""
-        return result(self.weight(self.question(judgements, given), any_of=True))
+        return result(
+            self._compiled.weight(self._compiled.question(judgements, given), any_of=True)
+        )
 
     @depth_guarded
     def distribution(self, variable: object, given: object = None) -> Distribution:
@@ -199,7 +155,7 @@ class Model(Shown):
         >>> coin.distribution("d")["Tails"]
         3/5
         """
-        return distribution_of(self._assembly, self.question, variable, given)
+        return distribution_of(self._assembly, self._compiled.question, variable, given)
 
     def holds(self, query: object) -> bool:
         """Truth in a categorical model (CDLL §3.1)."""
@@ -214,30 +170,22 @@ class Model(Shown):
     def why_zero(self, query: object) -> str | None:
         """If an object is of the wrong kind for its type, say so and suggest another query."""
         try:
-            asked = self.question(query).asked
+            asked = self._compiled.question(query).asked
         except slips.NotAFunctionError as error:
             return f"{error.message}: {error.hint}."
         notes = (
-            note for claim in asked for note in self.notes(claim) if self._is_impossible(claim)
+            note
+            for claim in asked
+            for note in self._compiled.notes(claim)
+            if self._compiled.is_impossible(claim)
         )
         return next(notes, None)
-
-    def notes(self, claim: Claim) -> Iterator[str]:
-        """For our own modules: why parts of a claim cannot hold, whatever the probabilities."""
-        for subject, kind, _ in judgements_in([claim]):
-            for part in slips.meets_in(kind) if subject is None else [kind]:
-                note = slips.wrong_kind(Judgement(subject, part), self.signature)
-                if note and self._is_impossible(Judgement(subject, part)):
-                    yield note
-
-    def _is_impossible(self, claim: Claim) -> bool:
-        return bool(self.weight(queries.Question([claim], [])) == 0)
 
     @depth_guarded
     def witnesses(self, type_: Term | str) -> dict[Term, sp.Expr]:
         """Each possible witness with its probability; of records, the named and the smallest."""
-        (judgement,) = judgements_in(self.question(Judgement(None, type_)).asked)
-        work = self.work()
+        (judgement,) = judgements_in(self._compiled.question(Judgement(None, type_)).asked)
+        work = self._compiled.work()
         weights = {
             subject: work.weigher.weight(work.grounder.judged(subject, judgement.type))
             for subject in work.grounder.candidates.of(judgement.type)
@@ -248,7 +196,7 @@ class Model(Shown):
 
     def worlds(self) -> Distribution:
         """The distribution over worlds of CDLL §1.1. Each world is a model with only 0 and 1."""
-        work = self.work()
+        work = self._compiled.work()
         keys = [key for key in self._assembly.network.slots if key[0] is not ANY_SITUATION]
         events = {key: work.grounder.listed(key) for key in keys}
         # A world keeps the rules, and overrides every row that they give.
@@ -277,7 +225,7 @@ class Model(Shown):
                 for key, event in events.items()
             ]
             label = ", ".join(heading(key) for key in unsure if events[key] in branch) or "none"
-            weights[Model.of(replace(common, rows=rows), label)] = weight
+            weights[model_of(replace(common, rows=rows), label)] = weight
         return as_distribution(weights, ("world",), self._assembly.conditions)
 
     @property
@@ -320,14 +268,11 @@ class Model(Shown):
             for rule in contents.rules
         ]
         contents.rows = [row._replace(value=next(values)) for row in contents.rows]
-        return Model.of(contents, self.label)
-
-    def lines(self) -> Iterator[str]:
-        return model_lines(self._contents)
+        return model_of(contents, self.label)
 
     def __str__(self) -> str:
         """The text of a model file that loads equal to this model."""
-        return "".join(line + "\n" for line in self.lines())
+        return "".join(line + "\n" for line in model_lines(self._contents))
 
     def save(self, path: FilePath) -> None:
         """Write the model to a file. A failure leaves any old file whole."""
@@ -347,32 +292,16 @@ class Model(Shown):
             return False
 
     @cached_property
-    def _identity(self) -> tuple[object, ...]:
+    def _identity(self) -> Identity:
         contents, declared = self._contents, self._contents.declared
-        rows: dict[object, Number] = {
-            (row.key, frozenset(row.conditions)): row.value for row in contents.rows
-        }
-        certainties: set[object] = {frozenset(group.keys) for group in contents.groups}
-        rank = 0  # of two general exceptions, the later wins
-        for rule in contents.rules:
-            rank += rule.is_exception
-            for said in rule.says:
-                if isinstance(said, Row):
-                    given = frozenset(said.conditions)
-                    rows[rule.domains, rank * rule.is_exception, said.key, given] = said.value
-                else:
-                    parts = frozenset(said.keys) if isinstance(said, Group) else said[:2]
-                    certainties.add((rule.domains, parts))
-        return (
-            rows,
-            certainties,
-            contents.exceptions if contents.rules else set(),
+        return identity(
+            contents,
             {
                 name: value
                 for name, value in self._assembly.thresholds.items()
                 if value != DEFAULT_THRESHOLD
             },
-            self._vocabulary.definitions,
+            self._compiled.vocabulary.definitions,
             set(contents.subsective) - {"green"},
             {name for name, types in self.signature.names.items() if types == [SITUATION]},
             (self.signature.arities, declared.quantifiers, self._assembly.network.types),
@@ -382,7 +311,7 @@ class Model(Shown):
         if not isinstance(other, Model):
             return NotImplemented
         return self is other or (
-            hash(self) == hash(other) and _same(self._identity, other._identity)
+            hash(self) == hash(other) and self._identity.is_same(other._identity)
         )
 
     @cached_property
@@ -402,13 +331,14 @@ class Model(Shown):
         raise AttributeError("a model is immutable; .revised(...) gives a changed copy")
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Model.of, (self._contents, self.label)
+        return model_of, (self._contents, self.label)
 
 
-def _same(ours: tuple[Any, ...], theirs: tuple[Any, ...]) -> bool:
-    rows, other_rows = ours[0], theirs[0]
-    if ours[1:] != theirs[1:] or rows.keys() != other_rows.keys():
-        return False
-    return all(
-        value == other_rows[key] or is_zero(value - other_rows[key]) for key, value in rows.items()
-    )
+def compiled(model: Model) -> Compiled:
+    """For our own modules: what lies behind a model."""
+    return model._compiled
+
+
+def model_of(contents: Contents, label: str | None = None) -> Model:
+    """For our own modules: a model from its contents."""
+    return Model.__new__(Model)._build(contents, [], label)

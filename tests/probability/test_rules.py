@@ -231,7 +231,8 @@ def test_worlds_keep_the_rules():
     assert [name for name, world in worlds.items() if world.holds("bachelor(a)")] == ["TF"]
     model = Model.parse(rules + "p(t : married(a)) = .2")
     assert model.worlds().marginal(lambda world: world.holds("bachelor(a)"))[True] == R(2, 5)
-    assert "not t : married(a) (line 4)" in str(explain(model, "bachelor(a)"))
+    reasons = " ".join(str(explain(model, "bachelor(a)")).split())
+    assert "not t : married(a) (line 4)" in reasons and f"{BACHELOR_RULES[0]}' (line 2)" in reasons
 
 
 def test_postulates_as_types():

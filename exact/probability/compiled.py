@@ -1,0 +1,90 @@
+"""A model as our own modules use it: checked, and answering in the exact domain."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+from exact.budget import depth_guarded
+from exact.errors import ExactError, raise_all
+from exact.numbers.formula import Number
+from exact.probability import queries, slips
+from exact.probability.answering import Work, answer
+from exact.probability.judgements import Claim, Judgement, judgements_in
+from exact.probability.models.constraints import BrokenRuleError
+from exact.probability.models.postulates import word_of
+from exact.probability.models.rules import words_in
+from exact.probability.models.statements import Contents, Rule, uncollected
+from exact.probability.models.vocabulary import Vocabulary
+from exact.probability.rules.application import apply_rules
+from exact.probability.validation import Assembly
+from exact.ttr.signature import Signature
+from exact.ttr.traversal import constants
+
+
+class Compiled:
+    """`contents` is in normal form, with its rules as written. `assembly` has them written out."""
+
+    @depth_guarded
+    @uncollected()
+    def __init__(self, contents: Contents, errors: list[ExactError]) -> None:
+        self.vocabulary = vocabulary = Vocabulary(contents, errors)
+        rows, groups = vocabulary.rows, vocabulary.groups
+        if contents.rules:
+            raise_all(errors)
+            apply_rules(vocabulary, contents.thresholds)
+        self.assembly = Assembly(contents, vocabulary, errors)
+        if contents.rules:  # a general line is at fault once, not for each individual
+            faults = {isinstance(e, BrokenRuleError) or (e.line, type(e)): e for e in errors[::-1]}
+            errors = list(faults.values())
+        raise_all(errors)
+        definitions: Any = {name: (term, None) for name, term in vocabulary.definitions.items()}
+        self.contents = replace(
+            contents,
+            definitions=definitions,
+            rows=rows if contents.rules else self.assembly.rows,
+            groups=groups,
+            rules=vocabulary.rules,
+            exceptions=vocabulary.exceptions,
+            meets=vocabulary.meets,
+        )
+        self._listed = queries.ListedQuestions(vocabulary.signature, self.assembly.network.slots)
+
+    def question(
+        self, query: object, given: object = None, signature: Signature | None = None
+    ) -> queries.Question:
+        """A query, read and checked."""
+        return self._listed.question(query, given) or queries.question(
+            query, given, signature or self.vocabulary.signature, self.vocabulary
+        )
+
+    @depth_guarded
+    def weight(self, question: queries.Question, any_of: bool = False) -> Number:
+        return answer(self.assembly, question, any_of)
+
+    def work(self) -> Work:
+        """A fresh circuit over this model."""
+        return Work(self.assembly, {})
+
+    def notes(self, claim: Claim) -> Iterator[str]:
+        """Why parts of a claim cannot hold, whatever the probabilities."""
+        for subject, kind, _ in judgements_in([claim]):
+            for part in slips.meets_in(kind) if subject is None else [kind]:
+                note = slips.wrong_kind(Judgement(subject, part), self.vocabulary.signature)
+                if note and self.is_impossible(Judgement(subject, part)):
+                    yield note
+
+    def postulates_about(self, question: queries.Question) -> list[Rule]:
+        """The rules about those words of a question whose witnesses postulates supply."""
+        parts = (part for side in question for part in judgements_in(side))
+        words = {word for part in parts for word in constants(part.type)}
+        words &= {word_of(kind) for _, kind in self.vocabulary.constraints.derived}
+        return [
+            rule
+            for rule in self.contents.rules
+            if any(word_of(kind) in words for (_, kind), _ in words_in([rule]))
+        ]
+
+    def is_impossible(self, claim: Claim) -> bool:
+        return bool(self.weight(queries.Question([claim], [])) == 0)
