@@ -164,7 +164,9 @@ class Fragment(Shown):
         raise AmbiguityError(
             f"{quoted(phrase)} has {found.counted()}:{listing}"
             + "\n  ..." * found.reaches(_LISTED),
-            "choose one with round brackets, or take readings(...)[i].type",
+            "take readings(...)[i].type; round brackets choose among parses, but not scopes"
+            if self._lexicon.is_wide
+            else "choose one with round brackets, or take readings(...)[i].type",
         )
 
     def meaning(self, phrase: str, category: str = "S") -> Term:

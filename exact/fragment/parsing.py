@@ -155,6 +155,8 @@ class SentenceParser:
     ) -> ParseError:
         examples = {name: key for key, name in reversed(self._terminals.items()) if key != "("}
         expected = sorted({examples[name] for name in error.expected if name in examples})
+        if self._lexicon.is_wide:
+            expected = [key for key in expected if key[0].isalpha()]
         hint = (
             f"here there could be a word like: {', '.join(expected[:12])}"
             if expected
@@ -171,4 +173,7 @@ class SentenceParser:
             )
         kind = "sentence" if category == "S" else category
         message = f"the {kind} ends too soon" if words else f"there is no {kind} here"
-        return ParseError(message, hint, place.moved(len(place.text.rstrip())))
+        end = len(place.text.rstrip())
+        if words and self._lexicon.is_wide:  # the text may go on
+            end = words[-1].offset + len(words[-1].text)
+        return ParseError(message, hint, place.moved(end))

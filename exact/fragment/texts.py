@@ -6,6 +6,7 @@ import itertools
 import re
 from collections.abc import Iterator
 
+from exact.errors import ParseError, Place
 from exact.fragment.lexicon import Lexicon
 from exact.fragment.numerals import ANY_NUMERAL, LONGEST, may_start_numeral, value_of
 from exact.fragment.words import Word
@@ -14,11 +15,16 @@ _LONGEST_ENTRY = 6  # words, for an entry with a full stop or a numeral in it
 _BEFORE_NUMERAL = ("least", "most", "exactly", "than")
 _BEFORE_NOT = {"wo": "will", "ca": "can"}
 _SUFFIXES = {"'re": "are", "'ve": "have", "'ll": "will", "nt": "not", "not": "not"}
+_DECIMAL = re.compile(r"\d+\.\d")
 _CONTRACTED = re.compile(r"(.+)('re|'ve|'ll)|(are|was|were|had|wo)(nt)|(can)(not)")
 
 
 def sentences_in(text: str, words: list[Word], lexicon: Lexicon) -> list[list[Word]]:
     """The words of each sentence. A comma is a word here."""
+    for word in words:
+        if word.key == ANY_NUMERAL or _DECIMAL.match(text, word.offset):
+            message, hint = "this is not a whole number", "write one such as 3 or three"
+            raise ParseError(message, hint, Place(text, word.offset))
     words = list(_with_numerals(text, list(_spelt_out(words, lexicon)), lexicon))
     sentences: list[list[Word]] = [words[:1]]
     for position, (last, word) in enumerate(itertools.pairwise(words)):

@@ -149,3 +149,10 @@ def test_a_rich_file_of_the_first_release_keeps_its_meanings(phrase, category, e
 def test_the_work_of_a_parse_that_fails_is_metered():
     with limits(steps=2000), pytest.raises(LimitError, match="parsing"):
         readings("Kim smiles and Kim laughs or " * 15)
+
+
+@pytest.mark.parametrize("lines", ["noun ipek\ntransitive İpek", "transitive İpek\nnoun ipek"])
+def test_a_dotted_capital_may_have_another_arity(lines):
+    fragment = Fragment.parse(lines)
+    assert fragment.meaning("ipek", "N") == term("λr : [x : Ind] . [e : ipek(r.x)]")
+    assert fragment.meaning("Kim İpek Sandy") == term("[e : i\u0307pek(kim, sandy)]")

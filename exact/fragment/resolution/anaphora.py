@@ -126,7 +126,7 @@ class Resolver:
     def __init__(
         self, scoping: Scoping, mentions: Mentions, anaphors: Sequence[Mention], meter: Meter
     ) -> None:
-        meter.spend(scoping.term.size // 4)
+        meter.spend(scoping.term.size)
         self._scoping, self._mentions, self._meter = scoping, mentions, meter
         self._survey = _Survey(scoping.term)
         self._anaphors = [one for one in anaphors if one.variable in self._survey.reach]
@@ -151,7 +151,7 @@ class Resolver:
             ]
             hosts = self._donkey_strengths(chosen)
             for strengths in itertools.product(*hosts.values()):
-                self._meter.spend(self._scoping.term.size)
+                self._meter.spend(4 * self._scoping.term.size)
                 writer = _Writer(chosen, dict(zip(hosts, strengths)), self._name_values())
                 named = [one for one, both in zip(strengths, hosts.values()) if len(both) > 1]
                 yield writer.resolved(self._scoping.term, {}, 0)[0], (*notes, *named)
@@ -204,6 +204,8 @@ class Resolver:
     def _reach(self, anaphor: Mention, antecedent: Mention) -> Reach | None:
         if "proper" in antecedent.features and antecedent.variable in self._survey.constants:
             return Reach()
+        if antecedent in self._anaphors and "singular" in antecedent.features:
+            return Reach()  # a reflexive reaches whatever its subject does
         return self._survey.reach[anaphor.variable].get(antecedent.variable)
 
     def _is_group(self, anaphor: Mention, antecedent: Mention) -> bool:
@@ -349,6 +351,8 @@ class _Writer:
         name = antecedent.variable
         if name in self._names:
             return marks.applied(property_, self._names[name])
+        if name not in values and name in self._chosen:
+            return self._said_of(self._chosen[name], property_, values, depth)
         if name not in values:
             each = (self._said_of(one, property_, values, depth) for one in antecedent.members)
             return RecordType(tuple((f"e{n}", shifted(one, 1)) for n, one in enumerate(each, 1)))

@@ -31,7 +31,9 @@ from exact.ttr.terms import (
 )
 from exact.ttr.traversal import project, subterms, with_free
 
+_WORK = 5  # the steps that each part of a term counts for
 _NO_NAMES: frozenset[str] = frozenset()
+_EMPTY = Record(())
 _PREFIX = "\1"  # of a bound variable's name
 # By the key of a condition: whether it says "some are" or "some are not", and whether it denies it.
 _FIRST_ORDER = {
@@ -76,7 +78,7 @@ def _conjuncts(formula: Formula) -> frozenset[Formula]:
 
 
 def _exists(name: str, body: Formula, meter: Meter) -> Formula:
-    meter.spend(4)
+    meter.spend(_WORK)
     inside = [part for part in _conjuncts(body) if name in part.free]
     outside = [part for part in _conjuncts(body) if name not in part.free]
     if choice := next((part for part in inside if part.kind == "or"), None):
@@ -123,7 +125,7 @@ class _Translator:
 
     def _opened(self, term: Term, place: _Place) -> tuple[list[str], Formula, Term | None]:
         """A type as a condition on some new variables, and the record that they make up."""
-        self._meter.spend()
+        self._meter.spend(_WORK)
         match term:
             case PType(marks.LET | marks.LOCAL, (name, value, body)):
                 values = {**place.values, name: (self._value(value, place), 0)}
@@ -206,9 +208,6 @@ class _Translator:
             return value
         term = with_free(term, lambda index, depth: place.records[-1 - index])
         return marks.unmarked(term, place.values)
-
-
-_EMPTY = Record(())
 
 
 def _at_zero(comparison: Comparison) -> Fraction:

@@ -23,7 +23,7 @@ from exact.ttr.reduction import normalise
 from exact.ttr.terms import Term
 
 _COUNTED = 30  # past this, a message or a label does not wait for the rest
-_PARSE_WORK = 30  # the steps that each word of a parse counts for
+_PARSE_WORK = 40  # the steps that each word of a parse counts for
 Span = tuple[int, int]
 
 

@@ -33,7 +33,7 @@ from exact.ttr.traversal import subterms
 _NOT = Lambda("T", RECTYPE, RecordType((("e", negation(Variable(1))),)))
 _UNCHANGED = Lambda("P", PPTY, Variable(0))
 _IN_PLACE = frozenset({"proper", "bare", "reflexive"})
-_WORK = 20  # the steps that applying a rule or an operator counts for, besides its reduction
+_WORK = 50  # the steps that applying a rule or an operator counts for, besides its reduction
 
 # free: goes anywhere. plural: "the poets" keeps below earlier phrases, and out of a negation just
 # above it. single: "her goat" also keeps above later ones. given: "the goat" goes to the top.
@@ -166,14 +166,22 @@ class Scoper:
         inner = inner._replace(notes=notes, kept=())
         is_pronoun = mention in self._anaphors and "singular" in features
         stays = (stays and freedom != "given") or not stores or is_pronoun
-        stays = stays or bool(features & _IN_PLACE)
+        stays = stays or bool(features & _IN_PLACE and not self._must_bind(mention, mother))
         if stays or (freedom != "given" and self._is_opaque(mother)):
             marked = Lambda("P", PPTY, Apply(inner.term, marks.naming(name, Variable(0))))
             is_plain = "proper" in features and not self._anaphors
-            yield inner if is_plain else inner._replace(term=normalise(marked, self._meter))
+            placed = inner if is_plain else inner._replace(term=normalise(marked, self._meter))
+            yield (
+                placed if stays else placed._replace(notes=(*notes, f"{_word(operator)} in place"))
+            )
         if not stays:
             trace = Lambda("P", PPTY, marks.applied(Variable(0), name))
             yield inner._replace(term=trace, unreduced=trace, store=(*inner.store, operator))
+
+    def _must_bind(self, mention: Mention, clause: Tree) -> bool:
+        """In "poets fed their goats" the subject has to outscope the object."""
+        inside = (mention.phrase.end <= one.position < clause.end for one in self._anaphors)
+        return "bare" in mention.features and clause.category == "S" and any(inside)
 
     def _freedom(self, mention: Mention, inner: Scoping) -> Freedom:
         if not mention.features & {"definite", "generic", *PRONOUNS}:
@@ -284,11 +292,21 @@ def _orders(outer: list[Operator], rest: list[Operator], meter: Meter) -> Iterat
 def _may_precede(first: Operator, others: list[Operator], outer: list[Operator]) -> bool:
     if first.freedom == "given":
         return True
+    if (
+        outer
+        and _are_indefinite([outer[-1], first])
+        and first.phrase.start < outer[-1].phrase.start
+    ):
+        return False  # the other way round says the same
     earlier = [one for one in others if one.phrase.end <= first.phrase.start]
     if first.freedom in ("plural", "single"):
         if any(one.mention for one in earlier) or (outer and outer[-1].freedom == "negation"):
             return False
     return not any(one.freedom == "single" for one in earlier)
+
+
+def _are_indefinite(operators: list[Operator]) -> bool:
+    return all("indefinite" in operator.phrase.features for operator in operators)
 
 
 def _word(operator: Operator) -> str:
@@ -309,7 +327,7 @@ def _order(order: list[Operator]) -> tuple[str, ...]:
         f"{word} {one.mention.noun}" if one.mention and words.count(word) > 1 else word
         for one, word in zip(shown, words)
     ]
-    return (" > ".join(names),) if len(names) > 1 else ()
+    return (" > ".join(names),) if len(names) > 1 and not _are_indefinite(shown) else ()
 
 
 def _raised(order: list[Operator], clause: Tree) -> Iterator[Raised]:
