@@ -12,7 +12,7 @@ from exact.extras import optional
 from exact.tables.cells import Array
 
 Surface = Callable[[Array], Array]
-_STEP, _CLIFF, _NARROW = 1e-4, 1e30, 1e3
+_STEP, _CLIFF, _NARROW, _FLAT = 1e-4, 1e30, 1e3, 0.1
 
 
 class Summit(NamedTuple):
@@ -55,11 +55,13 @@ def _differences(surface: Surface, place: Array, steps: Array) -> tuple[float, A
 def _shape(surface: Surface, place: Array, step: float, guess: Array) -> tuple[float, Array, Array]:
     """The height, the slope and the downward curvature, given a guess at the last.
 
-    Steps across a narrow ridge are shortened, so that they stay on its crest.
+    Steps across a narrow ridge are shortened, so that they stay on its crest. Those along a flat
+    are lengthened, or rounding would swamp the curvature.
     """
     for _ in range(4):
         sizes, directions = np.linalg.eigh(guess)
-        lengths = np.maximum(step / np.sqrt(1 + abs(sizes) / _NARROW), 1e-12)
+        scales = np.clip(abs(sizes) / _FLAT, 1e-3, 1) + abs(sizes) / _NARROW
+        lengths = np.maximum(step / np.sqrt(scales), 1e-12)
         height, slope, bends = _differences(surface, place, (directions * lengths).T)
         back = directions / lengths
         guess = back @ bends @ back.T
@@ -68,10 +70,11 @@ def _shape(surface: Surface, place: Array, step: float, guess: Array) -> tuple[f
     return height, back @ slope, guess
 
 
-def _gain(slope: Array, curvature: Array) -> float:
+def _gain(height: float, slope: Array, curvature: Array) -> float:
     """What is left to climb, if the surface is the bowl that it looks to be."""
     sizes, directions = np.linalg.eigh(curvature)
-    return float(((slope @ directions) ** 2 / np.maximum(sizes, 1e-12)).sum() / 2)
+    rounding = 1e-12 + 1e-10 * abs(height)  # a smaller curvature cannot be measured
+    return float(((slope @ directions) ** 2 / np.maximum(sizes, rounding)).sum() / 2)
 
 
 def climb(surface: Surface, start: Array) -> Summit:
@@ -84,7 +87,7 @@ def climb(surface: Surface, start: Array) -> Summit:
     def shape(*place: float) -> tuple[float, Array, Array]:
         height, slope, curvature = _shape(surface, np.array(place), _STEP, last[0])
         last[0] = curvature
-        is_done = _gain(slope, curvature) < tolerance(height) / 1000
+        is_done = _gain(height, slope, curvature) < tolerance(height) / 1000
         return -height, -slope * (not is_done), curvature
 
     run = optional("scipy.optimize", "fit").minimize(
@@ -132,6 +135,13 @@ def summits_from(surface: Surface, starts: Array, heights: Array) -> list[Summit
         lowest = surface(between.reshape(2 * len(order), size)).reshape(2, len(order)).min(0)
         order = [at for at, low in zip(order, lowest) if low < heights[at] - tolerance(heights[at])]
     return sorted(summits, key=lambda summit: -summit.height)
+
+
+def highest(summits: list[Summit]) -> Summit:
+    """Of those that are level, the most central: far out, a level ridge looks like a rising one."""
+    top = max(summit.height for summit in summits)
+    level = [summit for summit in summits if summit.height >= top - tolerance(top) / 100]
+    return min(level, key=lambda summit: float(np.linalg.norm(summit.place)))
 
 
 def is_peak(surface: Surface, summit: Summit) -> bool:

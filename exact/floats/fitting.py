@@ -13,7 +13,16 @@ import sympy as sp
 from exact.budget import depth_guarded, guarded_methods
 from exact.errors import ExactError, UndefinedError, quoted
 from exact.extras import optional
-from exact.floats.climbing import Summit, climb, crawl, is_peak, scattered, summits_from, tolerance
+from exact.floats.climbing import (
+    Summit,
+    climb,
+    crawl,
+    highest,
+    is_peak,
+    scattered,
+    summits_from,
+    tolerance,
+)
 from exact.floats.data import real
 from exact.floats.likelihood import Likelihood
 from exact.floats.space import FAR, Space
@@ -52,6 +61,7 @@ class Fit(Shown):
     def __init__(self, likelihood: Likelihood) -> None:
         self._likelihood, self._space = likelihood, Space(likelihood.constraints)
         self.notes: list[str] = []
+        self._intervals: dict[tuple[int, float], tuple[float, float]] = {}
         summit, *rivals = self._first_summits()
         for _ in range(_ROUNDS):
             try:
@@ -71,8 +81,8 @@ class Fit(Shown):
         count = max(8 + 12 * size, min(self._likelihood.pace // 4, 120 * size, 400))
         for starts in (scattered(size, count), scattered(size, 1000, 12.0)):
             if (heights := self._surface(starts)).max() > -np.inf:
-                others = starts[heights > -np.inf][: 4 + 2 * size]
-                self._starts = np.vstack([starts[np.argsort(-heights)[:3]], others])
+                others = starts[heights > -np.inf][: 4 + 2 * size]  # the best is climbed at once
+                self._starts = np.vstack([starts[np.argsort(-heights)[1:3]], others])
                 return summits_from(self._surface, starts, heights)
         raise self._likelihood.impossible(self._space.points(scattered(size, 16)))
 
@@ -81,7 +91,7 @@ class Fit(Shown):
         if not is_regular:  # it may have followed a ridge that leads away from the peak
             opposite = -np.clip(summit.place, -8, 8)  # where that ridge comes back from infinity
             others = [climb(self._surface, start) for start in (*self._starts, opposite)]
-            summit = max(summit, *others, key=lambda one: one.height)
+            summit = highest([summit, *others])
             self._starts = self._starts[:0]
             self._likelihood.require_scatter(self._space.points(summit.place[None])[0])
             if not summit.is_settled or self._likelihood.constraints.curved:
@@ -210,7 +220,10 @@ class Fit(Shown):
         """
         at = self._likelihood.symbol(symbol)
         drop = NormalDist().inv_cdf((1 + require_level(level)) / 2)
-        return self._end_of_profile(at, -1, drop), self._end_of_profile(at, 1, drop)
+        if (at, drop) not in self._intervals:  # a notebook shows a fit in two forms
+            low, high = (self._end_of_profile(at, side, drop) for side in (-1, 1))
+            self._intervals[at, drop] = low, high
+        return self._intervals[at, drop]
 
     def _end_of_profile(self, at: int, side: int, drop: float) -> float:
         """Follow the ridge outwards by secants, until it has dropped so many standard deviations.

@@ -12,6 +12,7 @@ from scipy import optimize, special, stats
 
 from exact import RSA, Distribution, ExactError, Latent, Table, smoking
 from exact.floats import choices, compare, fit, ratings, vectorise
+from exact.floats.climbing import climb
 
 p, q, r, x = sp.symbols("p q r x")
 ALPHA = sp.Symbol("alpha", positive=True)
@@ -346,3 +347,15 @@ def test_a_second_peak_and_a_likelihood_with_no_top():
     for noise, rating in [("normal", 1), ("censored", 0.5), ("beta", 0.5)]:
         with pytest.raises(ExactError, match="matches every rating"):
             fit(ratings(p, {"y": [rating] * 5}, "y", noise=noise))
+
+
+def test_a_climb_to_a_bound_stops_once_rounding_is_all_that_is_left():
+    calls = []
+
+    def surface(places):  # it nears its top, −20,000, as the first coordinate falls
+        calls.append(places)
+        return -20_000 - 50 * np.exp(places[:, 0]) - 300 * np.log(np.cosh(places[:, 1] - 1))
+
+    summit = climb(surface, np.zeros(2))
+    assert summit.is_settled and summit.height == pytest.approx(-20_000, abs=1e-6)
+    assert len(calls) < 40
