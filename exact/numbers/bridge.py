@@ -6,10 +6,9 @@ import functools
 import math
 import numbers
 import re
-from collections.abc import Iterable
+from collections.abc import Hashable
 from contextlib import suppress
 from decimal import Decimal
-from typing import Any
 
 import sympy as sp
 from flint import fmpq, fmpz
@@ -22,6 +21,7 @@ from exact.numbers.formula import (
     Formula,
     Number,
     atom,
+    key_of,
     product,
     total,
 )
@@ -34,8 +34,8 @@ __all__ = [
     "all_to_sympy",
     "from_sympy",
     "is_infinity",
+    "number_key",
     "result",
-    "same_number",
     "to_number",
     "to_sympy",
 ]
@@ -85,15 +85,12 @@ def to_number(value: object) -> Number:
     )
 
 
-def same_number(value: object, options: Iterable[Any]) -> Any:
-    """The option that is this number in another form, as 19/20 is 0.95; or else the value."""
+def number_key(value: object) -> Hashable:
+    """What one number has in all its forms, such as 19/20 and 0.95; None for anything else."""
     if isinstance(value, numbers.Number):
-        for option in options:
-            if isinstance(option, numbers.Number):
-                with suppress(ExactError):
-                    if to_number(option) == to_number(value):
-                        return option
-    return value
+        with suppress(ExactError):
+            return key_of(to_number(value))
+    return None
 
 
 def is_infinity(value: object) -> bool:

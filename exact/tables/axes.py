@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
 from exact.budget import require
 from exact.errors import ExactError, ModelError, UnknownNameError, near_matches, quoted
-from exact.numbers.bridge import same_number
+from exact.numbers.bridge import number_key
 
 Respelling = Callable[[Any], Any]
 
@@ -31,6 +31,10 @@ class Axis:
     def positions(self) -> dict[Any, int]:
         return {value: position for position, value in enumerate(self._values)}
 
+    @cached_property
+    def _by_number(self) -> dict[Hashable, int]:
+        return {number_key(value): at for value, at in reversed(self.positions.items())}
+
     def find(self, value: Any) -> int | None:
         try:
             if (found := self.positions.get(value)) is not None:
@@ -38,8 +42,10 @@ class Axis:
         except TypeError:
             value = frozenset(value) if isinstance(value, set) else value
         try:
-            spelling = self._respell(value) if self._respell else same_number(value, self.positions)
-            return self.positions.get(spelling)
+            if self._respell:
+                return self.positions.get(self._respell(value))
+            key = number_key(value)
+            return self.positions.get(value) if key is None else self._by_number.get(key)
         except TypeError:
             return None
 

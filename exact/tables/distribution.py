@@ -112,10 +112,17 @@ class Distribution(Shown, Mapping[Any, sp.Expr]):
         return self._remembered(index, lambda: result(self._numbers[index]))
 
     def __contains__(self, value: object) -> bool:
+        axes = list(self._axes.values())
+        parts = (value,) if len(axes) == 1 else value
         try:
-            return self._index(value) >= 0
+            is_whole = isinstance(parts, tuple) and len(parts) == len(axes)
+            return is_whole and all(axis.find(part) is not None for axis, part in zip(axes, parts))
         except ExactError:
             return False
+
+    def get(self, value: Any, default: Any = None) -> Any:
+        """The probability of a value, or the default if the support does not have it."""
+        return self[value] if value in self else default
 
     def __iter__(self) -> Iterator[Any]:
         columns = [axis.values for axis in self._axes.values()]

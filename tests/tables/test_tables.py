@@ -230,3 +230,11 @@ def test_two_substitutions_are_two_tables_in_the_equations():
 
 def test_the_limit_of_a_logarithm_that_tends_to_0():
     assert limit(listener(ALPHA, 0).log().at(u="some", w=1), ALPHA) == 0
+
+
+def test_a_value_is_looked_up_in_any_form_without_a_search_for_hints(monkeypatch):
+    eighths = Distribution([n / 8 for n in range(8)] + [0.95])
+    joint = Table(1, u=["a"], w=[0.95, 2]).distribution()
+    monkeypatch.setattr("exact.tables.axes.near_matches", None)
+    assert eighths.get(R(19, 20)) == R(1, 9) and eighths.get(R(1, 3), "none") == "none"
+    assert ("a", R(19, 20)) in joint and ("a", 3) not in joint and "a" not in joint
