@@ -9,7 +9,7 @@ import sympy as sp
 from exact.display.labels import symbol_label
 from exact.errors import ExactError
 from exact.extras import optional
-from exact.prover.maps import Region
+from exact.prover.maps import Region, facts_of
 
 _COLOURS = {"holds": "#33658a", "fails": "#f2c57c", "undecided": "#ffffff"}
 _SLICES = 4
@@ -27,7 +27,7 @@ def plot_region(region: Region, axes: Any = None) -> Any:
         raise ExactError("a map in three symbols is drawn in slices", "pass a list of axes")
     panels = list(axes) if count > 1 else [axes]
     for number, panel in enumerate(panels):
-        facts = list(region.facts)
+        facts = facts_of(region)
         if count > 1:
             last = region.box[symbols[2]]
             level = last.inf + last.measure * sp.Rational(2 * number + 1, 2 * len(panels))

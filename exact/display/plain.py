@@ -17,7 +17,7 @@ from exact.display.derivations import brief
 from exact.display.labels import GREEK
 from exact.display.pages import Bar, Indented, Inline, Step, Whole, page
 from exact.errors import LimitError, printable
-from exact.numbers.results.long_numbers import LazyNumber, LongFormula
+from exact.numbers.results.long_numbers import LazyNumber, LongFormula, summary
 from exact.numbers.writing import full_text
 from exact.ttr.notation.printing import Layout, Rows, inline, piece_text
 from exact.ttr.terms import Term
@@ -94,7 +94,7 @@ def number_text(value: sp.Expr, width: int = formulas.LINE) -> str:
     if value.is_Rational or (isinstance(value, LazyNumber) and isinstance(value.formula, fmpq)):
         return "/".join(map(short_digits, full_text(value).split("/")))
     if isinstance(value, LazyNumber | LongFormula):
-        return f"<{value.summary()}>"
+        return f"<{summary(value)}>"
     if is_long(value):
         names = ", ".join(sorted(map(str, value.free_symbols))[:8])
         return f"<a long formula in {names or 'constants'}>"

@@ -14,7 +14,7 @@ from exact.errors import ExactError, Place, quoted
 from exact.numbers.bridge import to_sympy
 from exact.numbers.formula import Formula, Number, symbols_in
 from exact.numbers.numerals import is_plain_symbol, read_number
-from exact.numbers.results.long_numbers import LazyNumber, LongFormula
+from exact.numbers.results.long_numbers import LazyNumber, LongFormula, worked_out
 from exact.numbers.signs import is_zero
 from exact.text import in_quotes
 
@@ -27,7 +27,7 @@ class _Printer(StrPrinter):  # type: ignore[misc]
     names: Mapping[str, str]
 
     def _print(self, expr: Any, **settings: Any) -> str:
-        if isinstance(expr, LazyNumber) and isinstance(fraction := expr.worked_out(), fmpq):
+        if isinstance(expr, LazyNumber) and isinstance(fraction := worked_out(expr.formula), fmpq):
             return str(fraction)
         if isinstance(expr, sp.Rational):
             return str(fmpq(expr.p, expr.q))  # unlike Python, flint writes any length

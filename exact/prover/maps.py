@@ -7,7 +7,7 @@ import itertools
 import math
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import sympy as sp
@@ -56,13 +56,13 @@ class Region(Shown):
     true_share: sp.Rational
     false_share: sp.Rational
     certificate: Certificate
-    facts: tuple[Fact, ...] = field(compare=False)
+    _facts: tuple[Fact, ...]
 
     @property
     def parts(self) -> list[Part]:
         return [
             Part({s: _interval(fact.region[str(s)]) for s in self.box}, fact.truth == "true")
-            for fact in self.facts
+            for fact in self._facts
         ]
 
     def at(self, point: Mapping[Any, Any]) -> bool | None:
@@ -75,7 +75,7 @@ class Region(Shown):
         values = {str(symbol): to_number(value) for symbol, value in given.items()}
         if missing := [str(symbol) for symbol in self.box if symbol not in given]:
             raise ExactError(f"the point has no value for {', '.join(missing)}", "give it one")
-        for fact in self.facts:
+        for fact in self._facts:
             if all(_has(fact.region[name], value) for name, value in values.items()):
                 return fact.truth == "true"
         return None
@@ -83,6 +83,10 @@ class Region(Shown):
     def plot(self, axes: Any = None) -> Any:
         """The phase diagram; for three symbols, some slices of it. It needs the `plot` extra."""
         return display().plot_region(self, axes)
+
+
+def facts_of(found: Region) -> list[Fact]:
+    return list(found._facts)
 
 
 def _has(spans: list[Any], value: Any) -> bool:

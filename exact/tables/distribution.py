@@ -113,7 +113,7 @@ class Distribution(Shown, Mapping[Any, sp.Expr]):
 
     def __contains__(self, value: object) -> bool:
         axes = list(self._axes.values())
-        parts = (value,) if len(axes) == 1 else value
+        parts: Any = (value,) if len(axes) == 1 else value
         try:
             is_whole = isinstance(parts, tuple) and len(parts) == len(axes)
             return is_whole and all(axis.find(part) is not None for axis, part in zip(axes, parts))

@@ -33,6 +33,14 @@ def bounded_text(value: Decimal) -> str:
     return f"{value:g}"
 
 
+def worked_out(constant: Number) -> Number:
+    return tidied(opened([constant], constants=True).values[0])
+
+
+def summary(value: LazyNumber | LongFormula) -> str:
+    return value._summary()
+
+
 def _wrapped(value: Number) -> sp.Expr:
     if isinstance(value, fmpq) or value.constant:
         return LazyNumber(value)
@@ -47,22 +55,22 @@ Hook.wrapped = _wrapped
 
 
 class _Node:
-    """Holds a `formula` of ours, and prints as its `summary` in each of sympy's printers."""
+    """Holds a `formula` of ours, and prints as its summary in each of sympy's printers."""
 
     __slots__ = ()
     formula: Number
     is_commutative = True
 
-    def summary(self) -> str:
+    def _summary(self) -> str:
         raise NotImplementedError
 
     def _sympystr(self, printer: Any) -> str:
-        return f"<{self.summary()}>"
+        return f"<{self._summary()}>"
 
     _sympyrepr = _sympystr
 
     def _latex(self, printer: Any) -> str:
-        return rf"\langle {display().escaped(self.summary())} \rangle"
+        return rf"\langle {display().escaped(self._summary())} \rangle"
 
     def _pretty(self, printer: Any) -> Any:
         return printer.emptyPrinter(self._sympystr(printer))
@@ -142,11 +150,8 @@ class LazyNumber(_Node, NamedNumber):
         made.formula = formula
         return made
 
-    def worked_out(self) -> Number:
-        return tidied(opened([self.formula], constants=True).values[0])
-
     def _fraction(self) -> fmpq:
-        if not isinstance(value := self.worked_out(), fmpq):
+        if not isinstance(value := worked_out(self.formula), fmpq):
             hint = "use digits, or doit() for its formula"
             raise UndefinedError("this number is not known to be a fraction", hint)
         return value
@@ -160,9 +165,9 @@ class LazyNumber(_Node, NamedNumber):
         return int(self._fraction().q)
 
     def doit(self, **hints: object) -> sp.Expr:
-        return _in_full(self.worked_out())
+        return _in_full(worked_out(self.formula))
 
-    def summary(self) -> str:
+    def _summary(self) -> str:
         value = self.formula
         is_deferred = isinstance(value, Formula) and value.lazy
         number = glimpse(value) if is_deferred else decimals([value], 12)[0]
@@ -277,7 +282,7 @@ class LongFormula(_Node, sp.Expr):  # type: ignore[misc]
             return None
         return tidied(opened([self.formula]).values[0]) if self.formula.lazy else self.formula
 
-    def summary(self) -> str:
+    def _summary(self) -> str:
         generic, names = self.generic(), ", ".join(map(str, self.args[:8]))
         if generic is None:
             return f"a long formula in {names}"
@@ -295,7 +300,7 @@ class LongFormula(_Node, sp.Expr):  # type: ignore[misc]
     def __repr__(self) -> str:
         """With named parts, where it is long and they make it fit a page."""
         shown = str(display().as_text(self))
-        return str(self) if shown == f"<{self.summary()}>" else shown
+        return str(self) if shown == f"<{self._summary()}>" else shown
 
     def _repr_latex_(self) -> str:
         return str(display().for_notebook(self))
