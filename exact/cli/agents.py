@@ -12,8 +12,8 @@ from exact.cli.inputs import fragment_of, model_of
 from exact.cli.reports import Report, number_data
 from exact.cli.truth_tables import rsa_from
 from exact.display import explain
-from exact.display.figures import draw_figures
 from exact.display.labels import label
+from exact.display.pictures.figures import draw_figures
 from exact.errors import ExactError
 from exact.floats.data import locator
 from exact.pragmatics.projection import HEARD, smoking

@@ -7,10 +7,10 @@ from typing import Any
 from exact.display.equations import equations_of
 from exact.display.explanations import explain
 from exact.display.export import as_csv, as_frame, rows
-from exact.display.fits import plot_parameters, plot_predictions
-from exact.display.phase_diagrams import plot_region
+from exact.display.pictures.fits import plot_parameters, plot_predictions
+from exact.display.pictures.phase_diagrams import plot_region
+from exact.display.pictures.plots import plot_against, plot_distribution
 from exact.display.plain import as_text
-from exact.display.plots import plot_against, plot_distribution
 from exact.display.typeset import escaped, for_pdflatex, page_source
 from exact.tables.distribution import values_of
 from exact.tables.table import Table

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from exact.display.pages import Page, page
-from exact.display.plots import COLOUR, new_axes, plot_text
+from exact.display.pictures.plots import COLOUR, new_axes, plot_text
 from exact.errors import UndefinedError
 from exact.extras import optional
 from exact.floats import Fit, Posterior

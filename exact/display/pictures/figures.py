@@ -5,7 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 from typing import Any
 
-from exact.display.plots import plot_distribution
+from exact.display.pictures.plots import plot_distribution
 from exact.errors import ExactError, quoted
 from exact.extras import optional
 from exact.pragmatics.projection import HEARD, QUDS, smoking

@@ -1,0 +1,1 @@
+"""Plots, the figures of QGL, and drawings of trees."""
