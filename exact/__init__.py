@@ -6,13 +6,17 @@ from importlib import import_module
 from pkgutil import extend_path
 from typing import TYPE_CHECKING, Any
 
+from exact.collection import uncollected
+
 # In a checkout, exact.grammar and exact.proofs are found in the installed copy.
 __path__ = extend_path(__path__, __name__)
 __version__ = "0.1.0"
 
 if TYPE_CHECKING:
+    from exact import floats, printed  # noqa: F401
     from exact.budget import limits
-    from exact.display import explain, latex
+    from exact.display import latex
+    from exact.display.explanations import explain
     from exact.errors import ExactError
     from exact.fragment.language import Fragment, meaning, readings
     from exact.learning.classifier import BayesClassifier
@@ -57,7 +61,8 @@ _HOMES = {
     "prover.verdict": ["Verdict"],
     "numbers.substitution": ["digits", "limit", "substitute"],
     "budget": ["limits"],
-    "display": ["explain", "latex"],
+    "display": ["latex"],
+    "display.explanations": ["explain"],
     "errors": ["ExactError"],
     "fragment.language": ["Fragment", "meaning", "readings"],
     "learning.classifier": ["BayesClassifier"],
@@ -133,6 +138,7 @@ if not TYPE_CHECKING:  # a type checker would otherwise accept any name
             return import_module(f"exact.{name}")
         for home, names in _HOMES.items():
             if name in names:
-                globals()[name] = getattr(import_module(f"exact.{home}"), name)
+                with uncollected():
+                    globals()[name] = getattr(import_module(f"exact.{home}"), name)
                 return globals()[name]
         raise AttributeError(f"module 'exact' has no attribute '{name}'")

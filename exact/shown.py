@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
+from importlib import import_module
 from types import ModuleType
 from typing import Any
 
 
-def display() -> ModuleType:
-    import exact.display
-
-    return exact.display
+def display(part: str = "") -> ModuleType:
+    return import_module(f"exact.display.{part}".rstrip("."))
 
 
 class Shown:

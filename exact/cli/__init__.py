@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from exact.budget import limits
 from exact.cli.arguments import parser
 from exact.cli.terminal import write
+from exact.collection import uncollected
 from exact.errors import ExactError
 from exact.progress import progress
 
@@ -25,7 +26,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         options = parser().parse_args(argv)
         with progress(lambda: f"working on {options.command}"), limits(**dict(options.limit)):
-            module = import_module(f"exact.cli.{options.module}")
+            with uncollected():
+                module = import_module(f"exact.cli.{options.module}")
             report: Report = getattr(module, options.command)(options)
             text = report.rendered(options.format)
         write(sys.stdout, text)

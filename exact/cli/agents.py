@@ -11,7 +11,6 @@ import exact
 from exact.cli.inputs import fragment_of, model_of
 from exact.cli.reports import Report, number_data
 from exact.cli.truth_tables import rsa_from
-from exact.display import explain
 from exact.display.labels import label
 from exact.display.pictures.figures import draw_figures
 from exact.errors import ExactError
@@ -121,7 +120,7 @@ def rsa(options: Namespace) -> Report:
     belief = model.listener(heard, depth=options.depth) if options.depth else model.literal(heard)
     shown = belief if options.over == "joint" else belief.marginal(options.over)
     return Report(
-        [explain(belief) if options.explain else shown],
+        [exact.explain(belief) if options.explain else shown],
         lambda: {"utterance": heard, **settings, "posterior": _rows(shown)},
     )
 

@@ -6,12 +6,9 @@ from argparse import Namespace
 from typing import Any
 
 import exact
-from exact import printed
 from exact.cli.inputs import fragment_of, model_of, query_of
 from exact.cli.reports import Report, count_data, equation, number_data
-from exact.display import explain
 from exact.errors import UndefinedError
-from exact.learning.history import History
 from exact.probability.model import compiled
 
 
@@ -58,11 +55,11 @@ def p(options: Namespace) -> Report:
     query = query_of(options.query, fragment, compiled(model).question)
     given = [query_of(text, fragment, compiled(model).question) for text in options.given] or None
     value = model.p(query, given)
-    items: list[Any] = [explain(model, query, given) if options.explain else equation(value)]
+    items: list[Any] = [exact.explain(model, query, given) if options.explain else equation(value)]
     typeset, note = None, (model.why_zero(query) or "") if value == 0 else ""
     if options.printed:
         try:
-            typeset = None if given else printed.probability(model, query)
+            typeset = None if given else exact.printed.probability(model, query)
             note = note if typeset else "no typeset formula differs from the default for this query"
         except UndefinedError as error:
             note = error.message
@@ -107,7 +104,7 @@ def entails(options: Namespace) -> Report:
 
 
 def count(options: Namespace) -> Report:
-    history, fragment = History.load(options.history), fragment_of(options)
+    history, fragment = exact.History.load(options.history), fragment_of(options)
     query = query_of(options.query, fragment, history.count)
     values = {"count": history.count(query), "prior": history.prior(query)}
     if options.given is not None:

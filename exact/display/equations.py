@@ -10,7 +10,9 @@ from typing import Any
 from exact.display.labels import label
 from exact.display.typeset import escaped, formula_source, symbol_source
 from exact.numbers.bridge import result
+from exact.tables.distribution import values_of
 from exact.tables.nodes import Node, inside_out
+from exact.tables.table import Table
 
 Variables = dict[str, str]  # how each axis is written here
 _SUM, _PRODUCT, _POWER, _ATOM = range(4)
@@ -205,5 +207,8 @@ def _number(value: Any) -> tuple[str, int]:
     ) else _ATOM if is_simple else _PRODUCT
 
 
-def equations_of(node: Node) -> str:
+def equations_of(table: object) -> str | None:
+    """The equations that define a table, if it is one and has a name."""
+    if not isinstance(table, Table) or (node := values_of(table).node).operation != "named":
+        return None
     return "\\begin{aligned}\n" + " \\\\\n".join(_Writer(node).equations()) + "\n\\end{aligned}"

@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from exact.errors import quoted
-from exact.probability.model import Model
-from exact.tables.subsets import ContextSet
+from exact.shown import Shown
 
 GREEK = {"alpha": "α", "beta": "β", "epsilon": "ε", "phi": "φ", "theta": "θ"}
 
@@ -14,10 +13,10 @@ def symbol_label(symbol: object) -> str:
 
 
 def label(value: object, width: int = 60) -> str:
-    if isinstance(value, ContextSet):
-        return value.name
     if isinstance(value, frozenset):
+        if name := getattr(value, "name", ""):  # a context set's
+            return name
         value = "{" + ", ".join(sorted(label(member, width) for member in value)) + "}"
-    elif isinstance(value, Model):
+    elif isinstance(value, Shown) and hasattr(value, "label"):  # a world or a reading
         value = value.label or "; ".join(str(value).splitlines())
     return quoted(value, width)[1:-1].replace("\n", " ") or "(silence)"

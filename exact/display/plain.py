@@ -12,7 +12,7 @@ import sympy as sp
 from flint import fmpq
 
 from exact.budget import depth_guarded
-from exact.display import entailments, formulas, tables, verdicts  # noqa: F401  (they register pages)
+from exact.display import formulas
 from exact.display.derivations import brief
 from exact.display.labels import GREEK
 from exact.display.pages import Bar, Indented, Inline, Step, Whole, page

@@ -6,7 +6,7 @@ from typing import Any
 
 from exact.display.labels import label
 from exact.display.pages import MOST_ROWS, Page, decimal_text
-from exact.display.tables import shown_numbers
+from exact.display.subjects.tables import shown_numbers
 from exact.errors import quoted
 from exact.numbers.bridge import result
 from exact.rsa.model import Posterior, finished

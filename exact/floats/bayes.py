@@ -196,10 +196,10 @@ class Posterior(Shown):
 
     def plot(self) -> Any:
         """Each parameter's posterior beside its prior. It returns a list of matplotlib's axes."""
-        return display().plot_parameters(self, self._priors)
+        return display("pictures.fits").plot_parameters(self, self._priors)
 
     def plot_predictions(self, axes: Any = None) -> Any:
-        return display().plot_predictions(self.predictions(), axes)
+        return display("pictures.fits").plot_predictions(self.predictions(), axes)
 
 
 @depth_guarded

@@ -260,7 +260,7 @@ class Fit(Shown):
 
     def plot(self, axes: Any = None) -> Any:
         """The predictions against the data. It returns matplotlib's axes."""
-        return display().plot_predictions(self.predictions(), axes)
+        return display("pictures.fits").plot_predictions(self.predictions(), axes)
 
 
 def _onwards(before: Array, last: Array, at: int, value: float, ratio: float) -> Array:

@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from exact.budget import depth_guarded
+from exact.collection import uncollected
 from exact.errors import ExactError, raise_all
 from exact.numbers.formula import Number
 from exact.probability import queries, slips
@@ -15,7 +16,7 @@ from exact.probability.judgements import Claim, Judgement, judgements_in
 from exact.probability.models.constraints import BrokenRuleError
 from exact.probability.models.postulates import word_of
 from exact.probability.models.rules import words_in
-from exact.probability.models.statements import Contents, Rule, uncollected
+from exact.probability.models.statements import Contents, Rule
 from exact.probability.models.vocabulary import Vocabulary
 from exact.probability.rules.application import apply_rules
 from exact.probability.validation import Assembly

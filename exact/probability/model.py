@@ -11,6 +11,7 @@ import sympy as sp
 from flint import fmpq
 
 from exact.budget import depth_guarded, require
+from exact.collection import uncollected
 from exact.errors import ExactError, UndefinedError, listed, quoted
 from exact.numbers.bridge import result
 from exact.numbers.formula import ONE, ZERO, Number, key_of, symbols_in
@@ -28,7 +29,7 @@ from exact.probability.models.pgmpy_networks import statements_of_pgmpy
 from exact.probability.models.reading import ModelReader
 from exact.probability.models.revision import revise
 from exact.probability.models.rules import with_value
-from exact.probability.models.statements import Contents, Row, heading, uncollected
+from exact.probability.models.statements import Contents, Row, heading
 from exact.probability.models.vocabulary import SITUATION
 from exact.probability.models.writing import may_be_misread, model_lines
 from exact.probability.validation import DEFAULT_THRESHOLD, Assembly

@@ -82,7 +82,7 @@ class Region(Shown):
 
     def plot(self, axes: Any = None) -> Any:
         """The phase diagram; for three symbols, some slices of it. It needs the `plot` extra."""
-        return display().plot_region(self, axes)
+        return display("pictures.phase_diagrams").plot_region(self, axes)
 
 
 def facts_of(found: Region) -> list[Fact]:

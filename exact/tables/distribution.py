@@ -294,7 +294,7 @@ class Distribution(Shown, Mapping[Any, sp.Expr]):
         >>> Distribution({"a": 1, "b": 3}).rows()
         [{'value': 'a', 'probability': 1/4}, {'value': 'b', 'probability': 3/4}]
         """
-        return display().rows(self)  # type: ignore[no-any-return]
+        return display("export").rows(self)  # type: ignore[no-any-return]
 
     def to_csv(self, path: FilePath | None = None) -> str:
         """The rows as CSV, every digit included. With a path, it is written there too.
@@ -304,22 +304,22 @@ class Distribution(Shown, Mapping[Any, sp.Expr]):
         a,1/4,0.250000000000000
         b,3/4,0.750000000000000
         """
-        return str(display().as_csv(self, path))
+        return str(display("export").as_csv(self, path))
 
     def to_pandas(self) -> Any:
         """The rows as a pandas frame, with exact probabilities and their decimals."""
-        return display().as_frame(self)
+        return display("export").as_frame(self)
 
     def plot(self, axes: Any = None) -> Any:
         """Bars, or a grid for a joint distribution. It returns matplotlib's axes."""
-        return display().plot_distribution(self, axes)
+        return display("pictures.plots").plot_distribution(self, axes)
 
     def plot_against(
         self, symbol: sp.Symbol | str, low: float, high: float, axes: Any = None
     ) -> Any:
         """One curve for each value, as a symbol goes from `low` to `high`."""
         ends = decimals([described_number(end, lambda: "an end") for end in (low, high)], 17)
-        return display().plot_against(self, symbol, *map(float, ends), axes)
+        return display("pictures.plots").plot_against(self, symbol, *map(float, ends), axes)
 
 
 def over(values: Values, kind: type[Kind]) -> Kind:

@@ -8,6 +8,7 @@ from dataclasses import replace
 from typing import Any
 
 from exact.budget import depth_guarded
+from exact.collection import uncollected
 from exact.errors import ExactError, listed, quoted, raise_all
 from exact.numbers.formula import ONE
 from exact.numbers.side_conditions import described_probability
@@ -15,7 +16,7 @@ from exact.probability import queries
 from exact.probability.judgements import Key
 from exact.probability.models.postulates import word_of
 from exact.probability.models.reading import ModelReader, group_of, row_of
-from exact.probability.models.statements import Contents, Row, Rule, overlap, uncollected
+from exact.probability.models.statements import Contents, Row, Rule, overlap
 from exact.probability.models.vocabulary import Vocabulary
 from exact.ttr.terms import IND, Name, Term, Variable
 from exact.ttr.traversal import with_free

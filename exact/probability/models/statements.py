@@ -2,9 +2,6 @@
 
 from __future__ import annotations
 
-import gc
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -111,18 +108,6 @@ class Contents:
             set(self.exceptions),
             list(self.meets),
         )
-
-
-@contextmanager
-def uncollected() -> Iterator[None]:
-    """Rows make no garbage, and Python's search for some would double the time to load them."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
 
 
 def overlap(first: Row, second: Row) -> bool:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from exact.display.pages import Inline, Page, page
+from exact.display.subjects.models import model_page
 from exact.logic.entailment import Entailment, Statement
 
 
@@ -21,5 +22,5 @@ def _entailment(verdict: Entailment) -> Page:
     method = f", by {verdict.method}" * (verdict.status == "valid")
     blocks: list[Any] = [rows, f"{verdict.status}{method}: {verdict.reason}"]
     if verdict.countermodel is not None:
-        blocks += page(verdict.countermodel).blocks
+        blocks += model_page(verdict.countermodel).blocks
     return Page(blocks)

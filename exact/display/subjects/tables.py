@@ -1,4 +1,4 @@
-"""The pages of distributions and tables. None waits for a fraction that it will not show."""
+"""The pages of distributions, tables and RSA models. None waits for a fraction it will not show."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from flint import fmpq
 
 from exact.display.formulas import Named, is_wide, named
 from exact.display.labels import label
-from exact.display.pages import MOST_ROWS, Bar, Page, Whole, decimal_text, more, page
+from exact.display.pages import MOST_ROWS, Bar, Page, Whole, decimal_text, listing, more, page
 from exact.numbers.algebra.simplifying import tidied
 from exact.numbers.bridge import result, to_sympy
 from exact.numbers.deferral import deferred
@@ -25,7 +25,7 @@ from exact.numbers.formula import (
     symbols_in,
 )
 from exact.numbers.results.carriers import exception
-from exact.rsa.model import Posterior
+from exact.rsa.model import RSA, Posterior
 from exact.tables.distribution import Distribution, values_of
 from exact.tables.given import extended
 from exact.tables.table import Table
@@ -159,3 +159,11 @@ def _cells(values: Values) -> Page:
         width, len(columns), "columns"
     )
     return Page([*title, rows, *notes, *_exceptions(values, indexes)])
+
+
+@page.register
+def _rsa(model: RSA) -> Page:
+    rows = [*listing("worlds", model.worlds), *listing("utterances", model.utterances)]
+    rows += [["context sets", f"{len(model.contexts):,}"]] if model.contexts else []
+    rows += [[f"latent {name}", role] for name, role in model.latents.items()]
+    return Page(["An RSA model", rows])
