@@ -11,10 +11,10 @@ from typing import Any
 from exact.budget import depth_guarded, require
 from exact.errors import AmbiguityError, ExactError, ParseError, Place, quoted
 from exact.fragment import loading
-from exact.fragment.agreement import Agreement
 from exact.fragment.features import NONE, Demands
 from exact.fragment.lexicon import Composition, Daughter, Lexicon, Production
 from exact.fragment.parsing import Forest, SentenceParser
+from exact.fragment.resolution.agreement import Agreement
 from exact.fragment.resolution.listing import ResolvedReadings
 from exact.fragment.texts import sentences_in
 from exact.fragment.trees import TEXT, Reading, Readings

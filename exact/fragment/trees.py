@@ -133,11 +133,19 @@ class Readings(Shown, Sequence[Reading]):
         return self._forest.size
 
     def reaches(self, index: int) -> bool:
-        """Whether there is a reading of this number, without counting the rest."""
+        """Whether there is a reading of this number, without counting the rest.
+
+        >>> readings("every boy sees a girl", Fragment.wide()).reaches(1)
+        True
+        """
         return index < self.size
 
     def counted(self) -> str:
-        """How many readings there are, in words."""
+        """How many readings there are, in words, and soon.
+
+        >>> readings("every boy sees a girl", Fragment.wide()).counted()
+        '2 readings'
+        """
         return f"{self.size:,} reading{'s' * (self.size != 1)}"
 
     def __len__(self) -> int:
@@ -156,7 +164,7 @@ class Readings(Shown, Sequence[Reading]):
     def __getitem__(self, index: Any) -> Any:
         if isinstance(index, slice):
             ends = index.start or 0, -1 if index.stop is None else index.stop
-            is_early = min(*ends, index.step or 0) >= 0 and self.reaches(max(ends))
+            is_early = min(*ends, index.step or 0) >= 0 and self.reaches(max(ends) - 1)
             size = max(ends) if is_early else self.size
             return [self[position] for position in range(*index.indices(size))]
         position = operator.index(index)

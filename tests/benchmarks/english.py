@@ -95,9 +95,8 @@ def listed(text):
 def main(count=1000):
     theirs = measure("english.nltk", count)
     print("| work | readings | seconds | MB | NLTK's time over ours |\n" + "|---" * 5 + "|")
-    print(
-        f"| NLTK, {count:,} sentences | {count:,} | {theirs.seconds:.2f} | {theirs.megabytes:.0f} | |"
-    )
+    figures = f"{theirs.seconds:.2f} | {theirs.megabytes:.0f}"
+    print(f"| NLTK, {count:,} sentences | {count:,} | {figures} | |")
     for work, every_reading in (("the surface reading", False), ("every reading", True)):
         run = measure("english.ours", count, every_reading)
         assert run.answer[0] == theirs.answer[0]

@@ -164,6 +164,9 @@ SENTENCES = {
     "Every poet whom no goat feeds hums": [
         lambda w: all(w.hum(p) for p in w.poets if not any(w.feed(g, p) for g in w.goats))
     ],
+    "No goat that hums or that Kim keeps smiles": [
+        lambda w: not any(w.smile(g) for g in w.goats if w.hum(g) or w.keep("kim", g))
+    ],
     "Every poet in a barn hums": [
         lambda w: all(w.hum(p) for p in w.poets if any(w.in_(p, b) for b in w.barns)),
         lambda w: any(all(w.hum(p) for p in w.poets if w.in_(p, b)) for b in w.barns),

@@ -1,1 +1,1 @@
-"""From a parse in the wide fragment to its readings: scope, pronouns, and equivalence."""
+"""From parses in the wide fragment to readings: agreement, scope, pronouns and equivalence."""

@@ -1,15 +1,9 @@
-"""Pronouns: which antecedents are within reach, and the paths that lead to them.
-
-A field of a record type can depend on the fields before it, however deep they lie. Nothing leads
-into a negation, a join or a quantifier's properties, so what stands there is out of reach.
-"""
+"""Pronouns: choosing an antecedent for each, or saying why there is none."""
 
 from __future__ import annotations
 
 import itertools
-from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from fractions import Fraction
 from typing import NamedTuple
 
 from exact.budget import Meter
@@ -17,35 +11,15 @@ from exact.errors import quoted
 from exact.fragment.features import NONE, Features, common
 from exact.fragment.resolution import marks
 from exact.fragment.resolution.mentions import Mention, Mentions
+from exact.fragment.resolution.paths import Reach, Survey, Writer, counts
 from exact.fragment.resolution.scope import Scoping
-from exact.ttr.counting import Condition, comparisons, holds
-from exact.ttr.notation.declarations import PAPER
-from exact.ttr.reduction import normalise
+from exact.ttr.counting import Condition, comparisons
 from exact.ttr.terms import (
-    PPTY,
-    Apply,
-    Arrow,
-    Join,
-    Lambda,
-    Name,
-    Path,
-    PType,
-    RecordType,
     Term,
-    Variable,
-    negation,
 )
-from exact.ttr.traversal import instantiate, rebuilt, shifted
 
 _CO_ARGUMENT = "which is another argument of the same word (that takes a reflexive)"
 _NUMBERS = frozenset({"singular", "plural"})
-
-
-class Reach(NamedTuple):
-    """How an antecedent is reached."""
-
-    quantifier: PType | None = None  # it is all those whom this counts
-    donkey: PType | None = None  # it lies in the first property of this, and we in the second
 
 
 class Refusal(NamedTuple):
@@ -54,70 +28,8 @@ class Refusal(NamedTuple):
     hint: str
 
 
-def _counts(quantifier: PType, both: Fraction | int, total: Fraction | int) -> bool:
-    assert quantifier.condition is not None
-    return holds(
-        quantifier.condition,
-        lambda part: part.both * both + (part.total + part.threshold / 2) * total + part.constant,
-    )
-
-
-def _may_count_some(quantifier: PType) -> bool:
-    """False of "no" and "neither", which leave nobody for "they" to be."""
-    assert quantifier.condition is not None
-    bounds = {abs(part.constant) for part in comparisons(quantifier.condition)}
-    sizes = {bound + more for bound in bounds for more in (0, 1)} - {0}
-    return any(_counts(quantifier, n, total) for n in sizes for total in (n, n + 1, 100 * n))
-
-
 def _is_proportional(condition: Condition | None) -> bool:
     return condition is not None and any(c.total or c.threshold for c in comparisons(condition))
-
-
-class _Survey:
-    """What each pronoun of a term can reach, and what hides the rest."""
-
-    def __init__(self, term: Term) -> None:
-        self.reach: dict[Term, dict[Term, Reach]] = {}
-        self.barriers: dict[Term, str] = {}
-        self.constants: dict[Term, Term] = {}
-        self._offered(term, {})
-
-    def _offered(self, term: Term, visible: Mapping[Term, Reach]) -> dict[Term, Reach]:
-        """The antecedents that a term offers to what follows it."""
-        match term:
-            case PType(marks.LET | marks.LOCAL as mark, (name, value, body)):
-                if isinstance(value, Name):
-                    self.constants[name] = value
-                found = self._offered(body, {**visible, name: Reach()})
-                return {name: Reach(), **found} if mark == marks.LET else found
-            case PType(marks.PRONOUN, (name, Lambda(_, _, body))):
-                earlier = self.reach.get(name, visible)
-                self.reach[name] = {key: visible[key] for key in earlier if key in visible}
-                return self._offered(body, visible)
-            case PType(_, (Lambda(_, _, first), Lambda(_, _, second) as scope)) if term.condition:
-                host = marks.bound_by(scope)
-                found = self._offered(first, visible)
-                donkeys = {name: how._replace(donkey=term) for name, how in found.items() if host}
-                found.update(self._offered(second, {**visible, **donkeys}))
-                self._hide(found, f"the scope of {quoted(term.predicate.replace('_', ' '))}")
-                return {host: Reach(term)} if host and _may_count_some(term) else {}
-            case RecordType():
-                found, times = {}, Counter[Term]()
-                for part in term.parts:
-                    new = self._offered(part, {**visible, **found} if found else visible)
-                    found.update(new)
-                    times.update(new.keys())
-                self._hide([n for n in found if times[n] > 1], "each part of a conjunction anew")
-                return {name: how for name, how in found.items() if times[name] == 1}
-        kinds = {Arrow: "a negation or conditional", Join: "a disjunction"}
-        for part in term.parts:
-            inner = part.body if isinstance(part, Lambda) else part
-            self._hide(self._offered(inner, visible), kinds.get(type(term), "an embedded clause"))
-        return {}
-
-    def _hide(self, names: Sequence[Term] | Mapping[Term, Reach], barrier: str) -> None:
-        self.barriers.update(dict.fromkeys(names, barrier))
 
 
 class Resolver:
@@ -128,7 +40,7 @@ class Resolver:
     ) -> None:
         meter.spend(scoping.term.size)
         self._scoping, self._mentions, self._meter = scoping, mentions, meter
-        self._survey = _Survey(scoping.term)
+        self._survey = Survey(scoping.term)
         self._anaphors = [one for one in anaphors if one.variable in self._survey.reach]
         self._names: dict[Term, Mention] = {}
         for mention in mentions.listed:
@@ -152,7 +64,7 @@ class Resolver:
             hosts = self._donkey_strengths(chosen)
             for strengths in itertools.product(*hosts.values()):
                 self._meter.spend(4 * self._scoping.term.size)
-                writer = _Writer(chosen, dict(zip(hosts, strengths)), self._name_values())
+                writer = Writer(chosen, dict(zip(hosts, strengths)), self._name_values())
                 named = [one for one, both in zip(strengths, hosts.values()) if len(both) > 1]
                 yield writer.resolved(self._scoping.term, {}, 0)[0], (*notes, *named)
 
@@ -197,7 +109,7 @@ class Resolver:
         if how is None and not self._is_group(anaphor, antecedent):
             barrier = self._survey.barriers.get(antecedent.variable, "a narrower scope")
             return 0, f"{said}, which is inside {barrier}, where no path leads"
-        if how and how.quantifier and "singular" in number and _counts(how.quantifier, 0, 0):
+        if how and how.quantifier and "singular" in number and counts(how.quantifier, 0, 0):
             return 1, f"{said}, which picks out no one individual"
         return None
 
@@ -263,101 +175,3 @@ class Resolver:
                     else:
                         found[host] = "weak", "strong"
         return found
-
-
-def _restricted(restrictor: Term, scope: Term, strength: str = "weak") -> Term:
-    """λr . [restr : R(r), e : S(r)], in which S can depend on a witness of R.
-
-    The strong reading asks S of every such witness: λr . [e : ¬[restr : R(r), e : ¬S(r)]].
-    """
-    is_strong = strength == "strong"
-    depth = 2 + is_strong
-    first, second = (Apply(shifted(one, depth), Variable(depth - 1)) for one in (restrictor, scope))
-    body = RecordType((("restr", first), ("e", negation(second) if is_strong else second)))
-    if is_strong:
-        body = RecordType((("e", negation(body)),))
-    return normalise(Lambda("r", PPTY.domain, body))
-
-
-class _Writer:
-    """Puts its antecedent for each pronoun: a name, a path, or every one of some set."""
-
-    def __init__(
-        self,
-        chosen: Mapping[Mention, Mention],
-        strengths: Mapping[Term, str],
-        names: Mapping[Term, Term],
-    ) -> None:
-        self._chosen = {anaphor.variable: antecedent for anaphor, antecedent in chosen.items()}
-        self._wanted = {
-            one.variable for first in chosen.values() for one in (first, *first.members)
-        }
-        self._strengths, self._names = strengths, names
-
-    def resolved(
-        self, term: Term, values: marks.Values, depth: int
-    ) -> tuple[Term, dict[Term, Term]]:
-        """The term, and the antecedents that it offers, under one more binder for its witness."""
-        match term:
-            case Name():
-                return marks.unmarked(term, values, depth), {}
-            case PType(marks.LET | marks.LOCAL as mark, (name, value, body)):
-                value = marks.unmarked(value, values, depth)
-                body, found = self.resolved(body, {**values, name: (value, depth)}, depth)
-                if mark == marks.LET and name in self._wanted:
-                    found = {name: shifted(value, 1), **found}
-                return PType(mark, (name, value, body)), found
-            case PType(marks.PRONOUN, (Name() as name, property_)):
-                said = self._said_of(self._chosen[name], property_, values, depth)
-                return self.resolved(normalise(said), values, depth)
-            case PType(_, (restrictor, scope)) if term.condition and marks.bound_by(scope):
-                return self._quantified(term, restrictor, scope, values, depth)
-            case RecordType(fields):
-                return self._record_type(fields, dict(values), depth + 1)
-        parts = [
-            self.resolved(part, values, depth + (position >= term.first_bound))[0]
-            for position, part in enumerate(term.parts)
-        ]
-        return rebuilt(term, parts), {}
-
-    def _record_type(
-        self, fields: Sequence[tuple[str, Term]], values: dict[Term, tuple[Term, int]], depth: int
-    ) -> tuple[Term, dict[Term, Term]]:
-        made, found, times = [], {}, Counter[Term]()
-        for label, field in fields:
-            field, new = self.resolved(field, values, depth)
-            made.append((label, field))
-            times.update(new.keys())
-            for name, value in new.items():
-                found[name] = instantiate(value, Path(Variable(0), (label,)))
-                values[name] = found[name], depth
-        return RecordType(tuple(made)), {name: found[name] for name in found if times[name] == 1}
-
-    def _quantified(
-        self, term: PType, restrictor: Term, scope: Term, values: marks.Values, depth: int
-    ) -> tuple[Term, dict[Term, Term]]:
-        host = marks.bound_by(scope)
-        assert isinstance(host, Name)
-        if host in self._strengths:
-            scope = _restricted(restrictor, scope, self._strengths[host])
-            scope = normalise(marks.naming(host, scope))
-        parts = [self.resolved(part, values, depth)[0] for part in (restrictor, scope)]
-        counted = shifted(_restricted(parts[0], parts[1]), 1) if host in self._wanted else None
-        return rebuilt(term, parts), {host: counted} if counted else {}
-
-    def _said_of(
-        self, antecedent: Mention, property_: Term, values: marks.Values, depth: int
-    ) -> Term:
-        name = antecedent.variable
-        if name in self._names:
-            return marks.applied(property_, self._names[name])
-        if name not in values and name in self._chosen:
-            return self._said_of(self._chosen[name], property_, values, depth)
-        if name not in values:
-            each = (self._said_of(one, property_, values, depth) for one in antecedent.members)
-            return RecordType(tuple((f"e{n}", shifted(one, 1)) for n, one in enumerate(each, 1)))
-        value = marks.value_of(name, values, depth)
-        if not isinstance(value, Lambda):
-            return marks.applied(property_, value)
-        every = PType("every", (value, property_), PAPER.quantifiers["every"])
-        return RecordType((("e", shifted(every, 1)),))
