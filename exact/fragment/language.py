@@ -13,6 +13,7 @@ from exact.errors import AmbiguityError, ExactError, ParseError, Place, quoted
 from exact.fragment import loading
 from exact.fragment.features import NONE, Demands
 from exact.fragment.lexicon import Composition, Daughter, Lexicon, Production
+from exact.fragment.numerals import declare_numbered
 from exact.fragment.parsing import Forest, SentenceParser
 from exact.fragment.resolution.agreement import Agreement
 from exact.fragment.resolution.listing import ResolvedReadings
@@ -199,7 +200,10 @@ class Fragment(Shown):
 
     def term(self, notation: TermLike) -> Term:
         """Read a term with this fragment's predicates and quantifiers."""
-        return as_term(notation, self._lexicon.signature.copy(closed=False))
+        signature = self._lexicon.signature.copy(closed=False)
+        if self._lexicon.is_wide and isinstance(notation, str):
+            declare_numbered(notation, signature)
+        return as_term(notation, signature)
 
 
 def _text(sentences: list[Forest]) -> Forest:

@@ -7,6 +7,7 @@ import re
 from collections.abc import Sequence
 
 from exact.ttr.counting import Comparison, Condition, Connective
+from exact.ttr.signature import Signature
 from exact.ttr.terms import PType, Term
 from exact.ttr.traversal import replaced
 
@@ -52,6 +53,14 @@ def _scaled(condition: Condition, number: int) -> Condition:
     if isinstance(condition, Comparison):
         return dataclasses.replace(condition, constant=condition.constant * number)
     return Connective(condition.word, tuple(_scaled(part, number) for part in condition.parts))
+
+
+def declare_numbered(notation: str, signature: Signature) -> None:
+    """Declare each quantifier such as at_least_3 that some notation uses."""
+    for name, stem, number in re.findall(r"\b((\w+)_([0-9]{1,30}))\b", notation):
+        if name not in signature.arities and (first := signature.quantifiers.get(f"{stem}_1")):
+            signature.quantifiers[name] = _scaled(first, int(number))
+            signature.arities[name] = signature.arities[f"{stem}_1"]
 
 
 def counting_to(number: int, meaning: Term) -> Term:

@@ -53,7 +53,7 @@ def check(text, truths, seeds=range(4)):
     assert found.size == len(truths)
     assert len({reading.label for reading in found}) == found.size
     for reading, truth in zip(found, truths):
-        assert reading.term.normal() == reading.type == WIDE.term(reading.type)
+        assert reading.term.normal() == reading.type == WIDE.term(str(reading.type))
         used = tuple(name for name in ARITIES if f"{name}(" in str(found[0].type))
         for seed in seeds:
             model, worlds = scene(seed, used)
