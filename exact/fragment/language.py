@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from exact.budget import depth_guarded, require
+from exact.budget import guarded_methods, require
 from exact.errors import AmbiguityError, ExactError, ParseError, Place, quoted
 from exact.fragment import loading
 from exact.fragment.features import NONE, Demands
@@ -45,8 +45,13 @@ class Question:
         return f"Question(kind={self.kind!r}, term={self.term})"
 
 
+@guarded_methods
 class Fragment(Shown):
-    """Words and rules. `Fragment()` is the built-in one, which has both papers' sentences."""
+    """Words and rules. `Fragment()` is the built-in one, which has both papers' sentences.
+
+    >>> print(Fragment().extended("name Fido\\nverb bark").meaning("Fido barks"))
+    [e : bark(fido)]
+    """
 
     def __init__(self) -> None:
         self._lexicon = loading.built_in()
@@ -72,7 +77,6 @@ class Fragment(Shown):
         return Fragment._of, (self._lexicon,)
 
     @staticmethod
-    @depth_guarded
     def parse(text: str, *, english: bool = True, wide: bool = False, file: str = "") -> Fragment:
         """The built-in or `wide` fragment with more entries; with `english=False`, those alone."""
         if wide and not english:
@@ -84,7 +88,6 @@ class Fragment(Shown):
     def load(path: FilePath, *, english: bool = True, wide: bool = False) -> Fragment:
         return Fragment.parse(read_file(path), english=english, wide=wide, file=str(path))
 
-    @depth_guarded
     def extended(self, text: str, *, file: str = "") -> Fragment:
         """A new fragment with these entries as well."""
         return Fragment._of(loading.extended(self._lexicon, text, file))
@@ -111,7 +114,6 @@ class Fragment(Shown):
                 found[doubt.category].append(word)
         return found
 
-    @depth_guarded
     def readings(self, phrase: str, category: str = "S") -> Readings:
         place = Place(cleaned(phrase))
         words = words_in(place.text)
@@ -151,7 +153,6 @@ class Fragment(Shown):
                 return parsed(plain)
             raise
 
-    @depth_guarded
     def reading(self, phrase: str, category: str = "S") -> Reading:
         """The one reading of a phrase, or the first of equivalent ones. An error lists others."""
         found = self.readings(phrase, category)
@@ -232,10 +233,20 @@ def chosen(fragment: Fragment | None) -> Fragment:
 
 
 def readings(phrase: str, fragment: Fragment | None = None, *, category: str = "S") -> Readings:
-    """All the readings of a sentence, or of a phrase of another `category`."""
+    """All the readings of a sentence, or of a phrase of another `category`.
+
+    >>> readings("Kim smiles and Sandy laughs or John smokes")
+    2 readings
+    0  Kim smiles and (Sandy laughs or John smokes)
+    1  (Kim smiles and Sandy laughs) or John smokes
+    """
     return chosen(fragment).readings(phrase, category)
 
 
 def meaning(phrase: str, fragment: Fragment | None = None, *, category: str = "S") -> Term:
-    """The record type that a sentence means (CDLL §3.1). An ambiguous one is an error."""
+    """The record type that a sentence means (CDLL §3.1). An ambiguous one is an error.
+
+    >>> print(meaning("Kim smiles"))
+    [e : smile(kim)]
+    """
     return chosen(fragment).meaning(phrase, category)

@@ -17,7 +17,7 @@ from exact.fragment.lexicon import Composition, Entry, Lexicon, gap_bound
 from exact.fragment.numerals import counting_to
 from exact.fragment.parsing import Forest, Sense
 from exact.fragment.words import Word, spelt
-from exact.shown import Shown
+from exact.shown import Shown, display
 from exact.ttr.reduction import Derivation, normalise, reduction_steps
 from exact.ttr.subtyping import equivalent
 from exact.ttr.terms import Lambda, Term
@@ -71,6 +71,22 @@ class Tree(Shown):
             for item in self._walk()
         )
         return "".join(pieces).lstrip()
+
+    def forest(self, *, meanings: bool = False, any_script: bool = False) -> str:
+        r"""LaTeX for the package forest, with each phrase's meaning if you wish.
+
+        >>> readings("Kim smiles")[0].tree.forest().splitlines()[0]
+        '\\begin{forest}'
+        """
+        return str(display("pictures.trees").as_forest(self, meanings, any_script))
+
+    def svg(self) -> str:
+        """The tree as a picture.
+
+        >>> readings("Kim smiles")[0].tree.svg().startswith("<svg")
+        True
+        """
+        return str(display("pictures.trees").as_svg(self))
 
     def bracketed(self) -> str:
         """The words, with the round brackets that choose this reading."""
