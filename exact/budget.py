@@ -44,7 +44,12 @@ Class = TypeVar("Class", bound=type)
 
 @contextmanager
 def limits(**changes: int) -> Iterator[None]:
-    """Change limits inside a `with` block: `with limits(steps=10**7): ...`."""
+    """Change limits inside a `with` block: `with limits(steps=10**7): ...`.
+
+    >>> with limits(words=5000):
+    ...     readings("Kim smiles").size
+    1
+    """
     for name, value in changes.items():
         if name not in DEFAULTS:
             raise UnknownNameError(f"no limit is called '{name}'", near_matches(name, DEFAULTS))

@@ -70,7 +70,14 @@ class Place:
 
 
 class ExactError(Exception):
-    """The base of every error in a user's input. It has a `message`, a `hint` and a `place`."""
+    """The base of every error in a user's input. It has a `message`, a `hint` and a `place`.
+
+    >>> try:
+    ...     meaning("Kim smilez")
+    ... except ExactError as error:
+    ...     print(error.message, error.column)
+    unknown word 'smilez' 5
+    """
 
     def __init__(self, message: str, hint: str = "", place: Place | None = None) -> None:
         super().__init__(message)

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from typing import Any
 
+from exact.budget import depth_guarded
 from exact.display import plain, typeset
 from exact.display.typeset import escaped
 from exact.shown import display
@@ -40,6 +41,7 @@ def as_text(value: object) -> str:
     return plain.as_text(_with_page(value))
 
 
+@depth_guarded
 def latex(value: Any, *, any_script: bool = False) -> str:
     r"""LaTeX for math mode, for any of our objects or a number. It needs amsmath and amssymb.
 

@@ -5,7 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Any
 
-from exact.errors import ExactError, ParseError, UnknownNameError
+from exact.budget import depth_guarded
+from exact.errors import ExactError, ParseError, UnknownNameError, quoted
 from exact.fragment.language import Fragment, chosen
 from exact.probability.judgements import Judgement, Proposition
 from exact.probability.model import Model
@@ -67,6 +68,7 @@ def _finished(
     return Proposition(sit, term, None if model is None else model.p(Judgement(sit, term)))
 
 
+@depth_guarded
 def interpret(
     phrase: str,
     model: Model | None = None,
@@ -80,7 +82,12 @@ def interpret(
     Alone it gives the categorical meaning ⟦α⟧; with a model, the probability ⟦α⟧p; with a
     situation, the Austinian proposition; with both, the probabilistic one, whose `prob` is
     p(s : ⟦α⟧). A phrase that is not a sentence gives a function to the same.
+
+    >>> interpret("Kim smiles", Model({"s : smile(kim)": 0.7}, individuals=["kim"]))
+    7/10
     """
+    if model is not None and not isinstance(model, Model):
+        raise ExactError(f"{quoted(model)} is not a model", "make one with Model.parse(text)")
     language = chosen(fragment)
     found = _first_meaning(phrase, [category] if category else list(language.categories), language)
     if not isinstance(found, Term):

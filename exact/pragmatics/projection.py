@@ -6,6 +6,7 @@ import functools
 from operator import itemgetter
 from typing import Any, cast
 
+from exact.budget import depth_guarded
 from exact.errors import UnknownNameError, near_matches, quoted
 from exact.numbers.formula import Number
 from exact.numbers.powers import log
@@ -87,6 +88,7 @@ def _choice(value: object, choices: tuple[str, ...], what: str) -> str:
     return name
 
 
+@depth_guarded
 def smoking(
     alpha: object = 6,
     observe: object = 0.4,
@@ -100,6 +102,9 @@ def smoking(
     qud: max, now, past, change, always, stop, start or never.
     contexts: "observed" (eq. 8), "uniform", or None for standard RSA.
     speaker: "equations" for Pr(u) · L0^α, or "program" for (Pr(u) · L0)^α (reading Q5).
+
+    >>> smoking(qud="max", contexts=None).listener("John did not stop smoking")["TT"]
+    1/3
     """
     meanings, brevity = _table_1()
     options: dict[str, Any] = {"alpha": alpha, "qud": _answers(_choice(qud, tuple(QUDS), "QUD"))}

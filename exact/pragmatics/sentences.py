@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from typing import Any
 
+from exact.budget import depth_guarded
 from exact.errors import ExactError, UnknownNameError, listed, near_matches, quoted
 from exact.fragment.language import Fragment, readings
 from exact.fragment.senses import senses
@@ -14,7 +15,7 @@ from exact.fragment.trees import Reading
 from exact.fragment.words import keys_of
 from exact.numbers.formula import ZERO
 from exact.numbers.substitution import substitute
-from exact.pragmatics.scenes import Degrees, Scene
+from exact.pragmatics.scenes import Degrees, Scene, Sentence
 from exact.probability.model import Model
 from exact.rsa.contexts import common_ground
 from exact.rsa.latents import Latent
@@ -63,6 +64,7 @@ class SentenceRSA(RSA):
         super().__init__(worlds, said, **options)
 
 
+@depth_guarded
 def sentence_rsa(
     worlds: Iterable[Any],
     sentences: Iterable[Any],
@@ -92,20 +94,31 @@ def sentence_rsa(
     if isinstance(worlds, Mapping) and not any(isinstance(key, Model) for key in worlds):
         models, worlds = dict(worlds), list(worlds)
     else:
-        worlds = worlds if isinstance(worlds, Mapping) else list(worlds)
+        worlds = worlds if isinstance(worlds, Mapping) else listed(worlds, "worlds")
         models = {world: world for world in worlds}
     if isinstance(sentences, str):
         raise ExactError("the sentences are one string", "pass a list of sentences")
     scene = Scene(models, fragment)
-    labelled = (
-        dict(sentences) if isinstance(sentences, Mapping) else {said: said for said in sentences}
+    is_labelled = isinstance(sentences, Mapping)
+    said = (
+        list(sentences.values())
+        if isinstance(sentences, Mapping)
+        else listed(sentences, "sentences")
     )
-    latents = dict(options.pop("latents", None) or {})
+    for one in said:
+        if not isinstance(one, Sentence):
+            raise ExactError(
+                f"{quoted(one)} cannot be said", "pass a sentence, a reading or a type"
+            )
+    labelled = dict(zip(sentences if is_labelled else said, said))
+    if not isinstance(given := options.pop("latents", None) or {}, Mapping):
+        raise ExactError("latents is not a dict", "pass {name: values or weights}")
+    latents = dict(given)
     degrees = {label: scene.degrees(said) for label, said in labelled.items()}
     meanings = _meanings(degrees, list(models), latents)
     qud = _qud(qud, scene, latents)
     if features is not None:
-        functions = [scene.answers(feature).__getitem__ for feature in features]
+        functions = [scene.answers(feature).__getitem__ for feature in listed(features, "features")]
         options["contexts"] = common_ground(list(models), functions, observe, noise)
     if options.get("utterance_prior") == CONTENT_WORDS:
         options["utterance_prior"] = {

@@ -7,6 +7,7 @@ from typing import Any
 import sympy as sp
 
 from exact.display.labels import symbol_label
+from exact.display.pictures.plots import checked_axes
 from exact.errors import ExactError
 from exact.extras import optional
 from exact.prover.maps import Region, facts_of
@@ -25,7 +26,7 @@ def plot_region(region: Region, axes: Any = None) -> Any:
         axes = pyplot.subplots(1, count, figsize=size, layout="constrained", sharey=True)[1]
     if count > 1 and not hasattr(axes, "__len__"):
         raise ExactError("a map in three symbols is drawn in slices", "pass a list of axes")
-    panels = list(axes) if count > 1 else [axes]
+    panels = list(map(checked_axes, axes if count > 1 else [axes]))
     for number, panel in enumerate(panels):
         facts = facts_of(region)
         if count > 1:

@@ -8,7 +8,7 @@ import numpy as np
 import sympy as sp
 
 from exact.display.labels import label
-from exact.errors import ExactError
+from exact.errors import ExactError, quoted
 from exact.extras import optional
 from exact.floats import vectorise
 from exact.tables.distribution import Distribution, values_of
@@ -16,9 +16,16 @@ from exact.tables.distribution import Distribution, values_of
 COLOUR = "#33658a"
 
 
+def checked_axes(axes: Any) -> Any:
+    if not hasattr(axes, "set_xlabel"):
+        hint = "pass one from plt.subplots(), or leave it out"
+        raise ExactError(f"{quoted(axes)} is not matplotlib's axes", hint)
+    return axes
+
+
 def new_axes(axes: Any, width: float, height: float) -> Any:
     if axes is not None:
-        return axes
+        return checked_axes(axes)
     return optional("matplotlib.pyplot", "plot").subplots(
         figsize=(width, height), layout="constrained"
     )[1]
