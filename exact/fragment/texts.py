@@ -33,6 +33,8 @@ def sentences_in(text: str, words: list[Word], lexicon: Lexicon) -> list[list[Wo
         if between not in ("", " ") and not _in_entry(words, position, position + 2, lexicon):
             if re.search("[.;!?…]", between):
                 sentences.append([])
+                if word.key in ("and", "but"):  # sentences are conjoined anyway
+                    continue
             elif "," in between:
                 sentences[-1].append(Word(",", ",", end + between.index(",")))
             elif between == "' " and last.key.endswith("s") and not re.search(r"(?<!\w)'\w", text):

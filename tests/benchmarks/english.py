@@ -64,7 +64,7 @@ def ours(count, every_reading):
     texts = sentences(count)
     yield
     wide = Fragment.wide().extended(WORDS)
-    found = [wide.readings(text)[: None if every_reading else 1] for text in texts]
+    found = (wide.readings(text)[: None if every_reading else 1] for text in texts)
     meanings = [[reading.type for reading in readings] for readings in found]
     yield lambda: [sum(str(one[0]).count("goat(") for one in meanings), sum(map(len, meanings))]
 

@@ -85,6 +85,8 @@ def test_a_noun_has_its_plural(pair):
         ("Every poet who hums, smiles", "each poet that hums smiles"),
         ("Kim, Bo, and Sandy hum", "Kim and Bo and Sandy hum"),
         ("the poets' goats hum", "the poets's goats hum"),
+        ("Kim hums, Bo hums or Sandy hums", "Kim hums or Bo hums or Sandy hums"),
+        ("Kim hums. But Bo smiles.", "Kim hums and Bo smiles"),
         ("Kim gave Bo a goat", "Kim has given a goat to Bo"),
     ],
 )
@@ -118,6 +120,7 @@ def test_spellings_of_one_sentence(one, other):
         ("Every poet who keeps no goat feeds it", "'no goat', which is inside the scope of 'no'"),
         ("No poets hum. They smile.", "inside the scope of 'no'"),
         ("Every poet hums. She smiles.", "picks out no one individual"),
+        ("Not every goat hums. It smiles.", "picks out no one individual"),
         ("A poet hums. They smile.", "'A poet', which is singular"),
         ("A boy sees herself", "'A boy', which is masculine"),
         ("Kim feeds her", "another argument of the same word"),

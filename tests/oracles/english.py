@@ -16,6 +16,7 @@ DETERMINERS = {
     "no": (False, lambda both, total: both == 0),
     "none of the": (True, lambda both, total: both == 0),
     "both": (True, lambda both, total: (both, total) == (2, 2)),
+    "the three": (True, lambda both, total: (both, total) == (3, 3)),
     "neither": (False, lambda both, total: (both, total) == (0, 2)),
     "most": (True, lambda both, total: not total or both > total - both),
     "most of the": (True, lambda both, total: not total or both > total - both),

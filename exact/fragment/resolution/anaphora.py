@@ -109,8 +109,9 @@ class Resolver:
         if how is None and not self._is_group(anaphor, antecedent):
             barrier = self._survey.barriers.get(antecedent.variable, "a narrower scope")
             return 0, f"{said}, which is inside {barrier}, where no path leads"
-        if how and how.quantifier and "singular" in number and counts(how.quantifier, 0, 0):
-            return 1, f"{said}, which picks out no one individual"
+        if how and how.quantifier and "singular" in number:
+            if any(counts(how.quantifier, 0, total) for total in range(3)):
+                return 1, f"{said}, which picks out no one individual"
         return None
 
     def _reach(self, anaphor: Mention, antecedent: Mention) -> Reach | None:
