@@ -76,7 +76,10 @@ def _probability(model: Model, query: Any, given: Any) -> Page:
         blocks += ["It is the probability of both,", rows(both), "over that of the condition,"]
     rules = compiled(model).postulates_about(question)[:_MOST_PARTS]
     cited = [f"Under the rule {quoted(rule, 150)}{lines_of(rule)}." for rule in rules]
-    return Page([*blocks, rows(condition if question.given else asked), *notes, *cited])
+    parts = rows(condition if question.given else asked)
+    if not question.given:
+        parts[0][1:] = "", ""  # its value is the answer, which the heading has
+    return Page([*blocks, parts, *notes, *cited])
 
 
 def _event_rows(work: Work, event: Event, depth: int = 0) -> Iterator[list[Any]]:

@@ -17,21 +17,21 @@ from exact.learning.classifier import BayesClassifier
 from exact.learning.frames import named_rows
 from exact.learning.rows import as_object, situation_of
 from exact.learning.sensors import Exclusive, Scene, called, is_classifier, verdicts
-from exact.numbers.formula import ONE, ZERO, Number, total
+from exact.numbers.formula import ONE, Number, total
 from exact.numbers.side_conditions import SideConditions, named
-from exact.probability.judgements import Key
 from exact.probability.model import Model, model_of
+from exact.probability.models.network import THING
 from exact.probability.models.reading import ModelReader
 from exact.probability.models.statements import Contents, Group, Row
+from exact.probability.rules.adjectives import subsective_in
 from exact.spelling import folded
 from exact.ttr.notation.declarations import PAPER
 from exact.ttr.operations import as_term
 from exact.ttr.signature import Signature
-from exact.ttr.terms import IND, PPTY, Lambda, Name, PType, RecordType, Term
+from exact.ttr.terms import IND, PPTY, Name, PType, Term
 from exact.ttr.traversal import constants
 
 _WITNESS = Name("s")
-_THING = Lambda("r", PPTY.domain, RecordType((("e", IND),)))  # the property that everything has
 _ROUNDING = fmpq(1, 10**6)  # by which floats of 32 bits may sum to more than 1
 _HINT = 'pass a dict such as {"apple": classifier, "green": lambda features: 0.9}'
 
@@ -83,13 +83,13 @@ def perceive(scene: Any, classifiers: Mapping[Any, Any], base: Model | str = "")
     for sense in senses:
         for arguments, chances, is_exclusive in _readings(sense, by_object, scene):
             keys = [
-                (witness, PType(name, (*arguments, _THING) if name in adjectives else arguments))
+                (witness, PType(name, (*arguments, THING) if name in adjectives else arguments))
                 for name, _, _ in sense.predicates
             ]
             contents.rows += [Row(key, (), chance) for key, chance in zip(keys, chances)]
             if is_exclusive and len(keys) > 1:
                 contents.groups.append(Group(tuple(keys)))
-    contents.rows += list(_with_nouns(sorted(adjectives), contents.rows, set(objects), witness))
+    contents.intersective |= dict.fromkeys(sorted(adjectives - {*contents.intersective}))
     return model_of(contents)
 
 
@@ -144,7 +144,15 @@ def _is_adjective(predicate: _Predicate, contents: Contents) -> bool:
     is_plain = any(
         isinstance(k, PType) and k.predicate == name and len(k.parts) == 1 for k in kinds
     )
-    return arity == (IND, PPTY) and predicate.places is None and not is_plain
+    if arity != (IND, PPTY) or predicate.places is not None or is_plain:
+        return False
+    if name not in {*contents.declared.arities, *(known := subsective_in(contents))}:
+        if folded(name) not in known:
+            message = (
+                f"{quoted(name)} is not subsective, so it cannot be perceived without its noun"
+            )
+            raise ModelError(message, f"if it takes no noun, write {name}(x)")
+    return True
 
 
 def _readings(
@@ -228,18 +236,3 @@ def _word(label: object) -> str:
         label = as_term(label, Signature())
     names = constants(label) - {IND.text} if isinstance(label, Term) else {str(label).strip()}
     return names.pop() if len(names) == 1 else str(label)
-
-
-def _with_nouns(
-    adjectives: list[str], rows: list[Row], objects: set[Term], witness: Term
-) -> Iterator[Row]:
-    """What looks green is a green P just when it is a P, for each listed predicate P."""
-    keys: dict[Key, None] = dict.fromkeys(row.key for row in rows)
-    for adjective, (owner, noun) in itertools.product(adjectives, keys):
-        if isinstance(noun, PType) and len(noun.parts) == 1 and noun.parts[0] in objects:
-            looks = witness, PType(adjective, (*noun.parts, _THING))
-            both = owner, PType(adjective, (*noun.parts, Name(noun.predicate)))
-            for truths in itertools.product((True, False), repeat=2) if both not in keys else ():
-                yield Row(
-                    both, tuple(zip((looks, (owner, noun)), truths)), ONE if all(truths) else ZERO
-                )

@@ -16,8 +16,9 @@ from exact.errors import ModelError
 from exact.logic.countermodels import Structure
 from exact.logic.formulas import Formula, Relation, Thing, all_of, atoms_in, denied
 from exact.logic.translation import Translator, filled
-from exact.probability.model import Model
-from exact.probability.models.postulates import _read, postulates
+from exact.probability.model import Model, compiled
+from exact.probability.models.postulates import postulates, read_postulates
+from exact.probability.rules.adjectives import subsective_in
 from exact.ttr.counting import comparisons, condition_text
 from exact.ttr.notation.declarations import PAPER
 from exact.ttr.notation.printing import name_text
@@ -54,7 +55,7 @@ class Background(NamedTuple):
 
 def background_of(source: Any, signature: Signature) -> Background:
     """The general rules, thresholds and subsective adjectives in some lines or in a model."""
-    contents = source._contents if isinstance(source, Model) else _read(source)
+    contents = compiled(source).contents if isinstance(source, Model) else read_postulates(source)
     if not isinstance(source, Model):
         for row in (row for row in contents.rows if row.place and row.key[1] != IND):
             raise ModelError("this line is no general rule", "make it a premise", row.place)
@@ -63,7 +64,7 @@ def background_of(source: Any, signature: Signature) -> Background:
         if not isinstance(value, fmpq):
             raise ModelError(f"the threshold of {name} is not a fraction", "give it one", place)
         thresholds[name] = Fraction(int(value.p), int(value.q))
-    return Background(signature, postulates(source), thresholds, {"green", *contents.subsective})
+    return Background(signature, postulates(contents), thresholds, subsective_in(contents))
 
 
 class Argument:

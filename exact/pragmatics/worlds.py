@@ -11,8 +11,17 @@ import sympy as sp
 
 from exact.budget import require
 from exact.errors import ModelError, listed, quoted
-from exact.probability.model import Model
+from exact.probability.judgements import Key
+from exact.probability.model import Model, compiled
 from exact.probability.models.constraints import BrokenRuleError
+from exact.probability.models.network import head_of
+from exact.probability.models.postulates import word_of
+from exact.probability.models.revision import revise
+from exact.probability.models.rules import words_in
+from exact.probability.models.statements import Contents
+from exact.probability.rules.adjectives import entailed, subsective_in
+from exact.ttr.properties import spelt_out
+from exact.ttr.terms import PType
 
 
 def worlds_from(
@@ -22,7 +31,8 @@ def worlds_from(
 
     `base` is what all worlds share. A judgement gets the probability `true` where it holds and
     `false` where it does not, so that perception can be uncertain. A world that a rule of
-    `base` forbids is left out.
+    `base` forbids is left out. A witness of green(kim, boy) is one of boy(kim) too, unless that
+    has judgements of its own.
 
     >>> base = "rex : Ind \\n every(dog, animal)"
     >>> list(worlds_from(["s : dog(rex)", "s : animal(rex)"], base))
@@ -36,10 +46,15 @@ def worlds_from(
         "leave fewer judgements open",
     )
     start = base if isinstance(base, Model) else Model.parse(base)
-    _require_distinct(opened, start)
+    supplied, needed = _nouns(opened, start)
+    _require_distinct(opened, start.revised(dict.fromkeys(supplied, 1)) if supplied else start)
     worlds, broken = {}, None
     for letters in itertools.product("TF", repeat=len(opened)):
-        rows = {j: true if letter == "T" else false for j, letter in zip(opened, letters)}
+        holding = {at for at, letter in enumerate(letters) if letter == "T"}
+        if any(at in holding and holding.isdisjoint(nouns) for at, nouns in needed):
+            continue
+        rows = {j: true if at in holding else false for at, j in enumerate(opened)}
+        rows |= {key: false if holding.isdisjoint(own) else true for key, own in supplied.items()}
         try:
             worlds["".join(letters)] = start.revised(rows)
         except BrokenRuleError as error:
@@ -47,6 +62,38 @@ def worlds_from(
     if broken and not worlds:
         raise broken
     return worlds
+
+
+def _nouns(
+    judgements: list[Any], base: Model
+) -> tuple[dict[Key, list[int]], list[tuple[int, list[int]]]]:
+    """Reading C12, by the positions of the open judgements.
+
+    First the judgements of nouns that nothing lists, each with the adjectives that supply it.
+    Then each adjective whose noun has only open judgements, with those.
+    """
+    supplied: dict[Key, list[int]] = {}
+    needed = []
+    contents, listed_in_base = compiled(base).contents, compiled(base).assembly.network.witnesses
+    taken = {word_of(kind) for (_, kind), _ in words_in(contents.rules)}
+    taken |= base.signature.names.keys()  # as in green(kim, sandy), which has no noun
+    keys = [_key(judgement, base) for judgement in judgements]
+    for at, key in enumerate(keys):
+        for noun in entailed(key[1], subsective_in(contents)) if key else ():
+            if key and isinstance(noun, PType) and head_of(noun) not in listed_in_base:
+                if own := [n for n, other in enumerate(keys) if other and other[1] == noun]:
+                    needed.append((at, own))
+                elif noun.predicate not in taken:
+                    supplied.setdefault((key[0], noun), []).append(at)
+    return supplied, needed
+
+
+def _key(judgement: Any, base: Model) -> Key | None:
+    """None for a denial, a row with conditions or a general row."""
+    contents = Contents(compiled(base).contents.declared.copy())
+    revise(contents, {judgement: 1}, (), (), None, "")
+    rows = [row for row in contents.rows if row.value == 1 and not row.conditions]
+    return (rows[0].key[0], spelt_out(rows[0].key[1], base.signature)) if rows else None
 
 
 def _require_distinct(judgements: list[Any], model: Model) -> None:

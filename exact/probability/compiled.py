@@ -18,6 +18,7 @@ from exact.probability.models.postulates import word_of
 from exact.probability.models.rules import words_in
 from exact.probability.models.statements import Contents, Rule
 from exact.probability.models.vocabulary import Vocabulary
+from exact.probability.rules.adjectives import intersections
 from exact.probability.rules.application import apply_rules
 from exact.probability.validation import Assembly
 from exact.ttr.signature import Signature
@@ -31,12 +32,14 @@ class Compiled:
     @uncollected()
     def __init__(self, contents: Contents, errors: list[ExactError]) -> None:
         self.vocabulary = vocabulary = Vocabulary(contents, errors)
-        rows, groups = vocabulary.rows, vocabulary.groups
-        if contents.rules:
+        rows, groups, rules = vocabulary.rows, vocabulary.groups, vocabulary.rules
+        if contents.intersective:
+            vocabulary.rules = [*rules, *intersections(contents, vocabulary)]
+        if has_rules := bool(contents.rules or vocabulary.rules):
             raise_all(errors)
             apply_rules(vocabulary, contents.thresholds)
         self.assembly = Assembly(contents, vocabulary, errors)
-        if contents.rules:  # a general line is at fault once, not for each individual
+        if has_rules:  # a general line is at fault once, not for each individual
             faults = {isinstance(e, BrokenRuleError) or (e.line, type(e)): e for e in errors[::-1]}
             errors = list(faults.values())
         raise_all(errors)
@@ -44,9 +47,9 @@ class Compiled:
         self.contents = replace(
             contents,
             definitions=definitions,
-            rows=rows if contents.rules else self.assembly.rows,
+            rows=rows if has_rules else self.assembly.rows,
             groups=groups,
-            rules=vocabulary.rules,
+            rules=rules,
             exceptions=vocabulary.exceptions,
             meets=vocabulary.meets,
         )

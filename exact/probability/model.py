@@ -32,6 +32,7 @@ from exact.probability.models.rules import with_value
 from exact.probability.models.statements import Contents, Row, heading
 from exact.probability.models.vocabulary import SITUATION
 from exact.probability.models.writing import may_be_misread, model_lines
+from exact.probability.rules.adjectives import subsective_in
 from exact.probability.validation import DEFAULT_THRESHOLD, Assembly
 from exact.shown import Shown
 from exact.tables.distribution import Distribution, as_distribution
@@ -303,7 +304,7 @@ class Model(Shown):
                 if value != DEFAULT_THRESHOLD
             },
             self._compiled.vocabulary.definitions,
-            set(contents.subsective) - {"green"},
+            (subsective_in(contents), set(contents.intersective)),
             {name for name, types in self.signature.names.items() if types == [SITUATION]},
             (self.signature.arities, declared.quantifiers, self._assembly.network.types),
         )

@@ -26,10 +26,10 @@ from exact.probability.models.statements import (
     heading,
     lines_of,
 )
-from exact.probability.models.vocabulary import SITUATION, Vocabulary, spelt_like
+from exact.probability.models.vocabulary import SITUATION, Vocabulary
+from exact.probability.rules.adjectives import as_spelt, noun_of, subsective_in
 from exact.ttr.counting import comparisons
-from exact.ttr.properties import said_of
-from exact.ttr.terms import PPTY, REC, TYPE, Graph, Listing, Name, PType, Record
+from exact.ttr.terms import REC, TYPE, Graph, Listing, Name, PType, Record
 
 DEFAULT_THRESHOLD = fmpq(1, 2)
 
@@ -164,27 +164,16 @@ class Assembly:
             self._groups.setdefault(key, group)
 
     def _entailments(self, contents: Contents) -> None:
-        signature = self._vocabulary.signature
-        adjectives = [
-            name
-            for name, arity in signature.arities.items()
-            if arity[1:] == (PPTY,) and name not in signature.quantifiers
-        ]
-        subsective = set(spelt_like("green", adjectives))
-        for name, place in contents.subsective.items():
-            subsective.update(meant := spelt_like(name, adjectives))
-            if not meant:
-                message = f"{quoted(name)} is not an adjective of this model"
-                self._errors.append(
-                    ModelError(message, f"declare it: predicate {name}(Ind, Ppty)", place)
-                )
-        for key in self.network.slots if subsective else ():
+        signature, network = self._vocabulary.signature, self.network
+        places = dict.fromkeys(subsective_in(contents)) | contents.subsective
+        subsective = as_spelt(places | contents.intersective, signature, self._errors)
+        network.intersective = as_spelt(contents.intersective, signature, [])
+        for key in network.slots if subsective else ():
             if isinstance(kind := key[1], PType) and kind.predicate in subsective:
-                individual, property_ = kind.arguments
-                self.network.entailed[key] = said_of(property_, individual)
-        self.network.constraints = constraints = self._vocabulary.constraints
+                network.entailed[key] = noun_of(kind)
+        network.constraints = constraints = self._vocabulary.constraints
         for key in constraints.keys():
-            self.network.entailed.setdefault(key, REC)  # which always has a witness
+            network.entailed.setdefault(key, REC)  # which always has a witness
 
     def _fixed_threshold(self, name: str, size: int) -> Fraction:
         value = self.thresholds.get(name, DEFAULT_THRESHOLD)

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 import sympy as sp
 
-from exact import BayesClassifier, ExactError, Fragment, History, Model, perceive
+from exact import BayesClassifier, ExactError, Fragment, History, Model, perceive, worlds_from
 
 R = sp.Rational
 WIDE = Fragment.wide().extended("noun apple\nnoun pear")
@@ -48,6 +48,50 @@ def test_a_scene_that_was_only_perceived(scene, tmp_path):
     assert model.p(WIDE.meaning("a green pear is green")) == chance(lambda w: (False, True) in w)
     assert model.p("s : apple(a) and pear(a)") == 0
     assert model.p("green(b, apple) or green(b, pear)") == R(3, 10)
+
+
+RIPE = WIDE.extended("adjective ripe\nadjective sour\nnoun fruit")
+
+
+@pytest.mark.parametrize(
+    ("base", "sentence", "expected"),
+    [
+        ("", "a green ripe apple is ripe", R(1, 2) * R(3, 10) * R(7, 10)),
+        ("", "a ripe green green apple is green", R(1, 2) * R(3, 10) * R(7, 10)),
+        ("", "every green ripe apple is green", 1),
+        ("for x : Ind, apple(x) → fruit(x)", "a green fruit is green", R(7, 20)),
+        ("for x : Ind, green(x, apple) ∧ ¬ripe(x) ↔ sour(x)", "an apple is sour", R(49, 200)),
+        ("for x : Ind, p(s : sour(x) | s : green(x, apple)) = .2", "an apple is sour", R(7, 100)),
+    ],
+)
+def test_a_perceived_adjective_takes_any_noun(base, sentence, expected):
+    seen = {"apple": lambda _: 0.5, "ripe": lambda _: 0.3, "green": lambda _: 0.7}
+    model = perceive({"a": None}, seen, base)
+    assert (reopened := Model.parse(str(model))) == model
+    assert model.p(RIPE.meaning(sentence)) == reopened.p(RIPE.meaning(sentence)) == expected
+    assert model.p("s : green(a, green(ripe))") == R(21, 100)
+
+
+def test_an_intersective_adjective_in_a_file():
+    text = "kim : Ind\ns : boy(kim)\np(s : smile(kim)) = .5\np(t : green(kim, boy)) = .2\n"
+    model = Model.parse(text + "intersective green")
+    assert (model.p("green(kim, boy)"), model.p("green(kim, smile)")) == (R(1, 5), R(1, 10))
+    assert model != Model.parse(text) == Model.parse(text + "subsective green")
+    assert Model.parse("intersective : Ind").holds("intersective : Ind")
+    with pytest.raises(ExactError, match="'smile' is not an adjective"):
+        Model.parse(text + "intersective smile")
+    with pytest.raises(ExactError, match="'imaginary' is not subsective"):
+        perceive(SCENE, {"imaginary": SENSES["green"]})
+
+
+@pytest.mark.parametrize("noun", ["boy", "apple"])
+@pytest.mark.parametrize("true", [1, R(1, 2)])
+def test_open_adjectives_follow_the_rule_of_histories(noun, true):
+    worlds = worlds_from([f"s : green(kim, green({noun}))"], "kim : Ind", true=true)
+    assert [world.p(f"s : {noun}(kim)") for world in worlds.values()] == [true, 0]
+    assert History([("s", f"green(kim, {noun})", true)]).count(f"{noun}(kim)") == true
+    both = [f"s : green(kim, {noun})", f"t : {noun}(kim)"]
+    assert list(worlds_from(both, f"kim : Ind\npredicate {noun}(Ind)")) == ["TT", "FT", "FF"]
 
 
 def test_the_base_and_other_kinds_of_predicate():

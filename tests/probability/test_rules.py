@@ -9,7 +9,8 @@ from sympy import Rational as R
 
 from exact import ExactError, Model, explain, limits, meaning, worlds_from
 from exact.errors import LimitError
-from exact.probability.models.postulates import postulates
+from exact.probability.model import compiled
+from exact.probability.models import postulates as certain
 
 PEOPLE = "a, b, c : Ind\n"
 DOG_RULES = [
@@ -29,6 +30,12 @@ BACHELOR_RULES = [
     "for x : Ind, p(s : bachelor(x) | s : man(x), not s : married(x)) = 1",
     "for x : Ind, p(s : bachelor(x) | s : man(x) and not s : married(x)) = 1",
 ]
+
+
+def postulates(source):
+    is_model = isinstance(source, Model)
+    read = compiled(source).contents if is_model else certain.read_postulates(source)
+    return certain.postulates(read)
 
 
 def parsed(*lines):

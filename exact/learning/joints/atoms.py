@@ -25,11 +25,10 @@ from exact.learning.joints.events import (
 from exact.learning.joints.knots import Rule
 from exact.learning.joints.matching import Facts
 from exact.probability.judgements import Key
-from exact.spelling import folded
+from exact.probability.rules.adjectives import entailed, is_subsective
 from exact.ttr import subtyping
 from exact.ttr.notation.declarations import PAPER
-from exact.ttr.properties import as_property, said_of
-from exact.ttr.records import unwrapped
+from exact.ttr.properties import as_property
 from exact.ttr.subtyping import Fact, Requirements, facts_in, requirements
 from exact.ttr.terms import (
     BOTTOM,
@@ -57,28 +56,20 @@ def with_values(term: Term, values: Mapping[Term, Term]) -> Term:
 def with_entailed(kind: Term) -> Iterator[Term]:
     """Reading C12: green(a, P) brings the ptype of P(a) with it."""
     yield kind
-    while _is_subsective(kind):
-        individual, noun = kind.parts
-        kind = _with_property(unwrapped(said_of(noun, individual)))
-        if isinstance(kind, PType | Name):
-            yield kind
-
-
-def _is_subsective(kind: Term) -> bool:
-    return isinstance(kind, PType) and folded(kind.predicate) == "green" and len(kind.parts) == 2
+    for noun in entailed(kind):
+        if isinstance(noun, PType | Name):
+            yield _with_property(noun)
 
 
 def _with_property(kind: Term) -> Term:
-    if not (isinstance(kind, PType) and _is_subsective(kind)):
+    if not (isinstance(kind, PType) and is_subsective(kind)):
         return kind
     return PType(kind.predicate, (kind.parts[0], as_property(kind.parts[1], PPTY, PAPER)))
 
 
 def spelt_alike(kind: Term) -> Term:
     """A type with the noun of each green(a, boy) as a property, as a sentence has it."""
-    return replaced(
-        kind, lambda part, depth: _with_property(part) if _is_subsective(part) else None
-    )
+    return replaced(kind, lambda part, depth: _with_property(part) if is_subsective(part) else None)
 
 
 def _stated(needed: Requirements) -> dict[Term, Term]:

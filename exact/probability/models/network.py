@@ -13,8 +13,9 @@ from exact.numbers.formula import Number
 from exact.probability.judgements import Key
 from exact.probability.models.constraints import Constraints
 from exact.probability.models.statements import Conditions, Row
-from exact.ttr.terms import Name, PType, Term
+from exact.ttr.terms import IND, PPTY, Lambda, Name, PType, RecordType, Term
 
+THING = Lambda("r", PPTY.domain, RecordType((("e", IND),)))  # the property that everything has
 _ROUNDING = fmpq(1, 10_000)
 
 
@@ -113,6 +114,7 @@ class Network:
     slots: dict[Key, tuple[Variable, int]] = field(default_factory=dict)
     witnesses: dict[Head, dict[Term, tuple[Variable, int]]] = field(default_factory=dict)
     entailed: dict[Key, Term] = field(default_factory=dict)  # reading C12: green(a, P) needs P(a)
+    intersective: set[str] = field(default_factory=set)
     constraints: Constraints = field(default_factory=Constraints)  # their keys are in `entailed`
     objects: dict[Term, None] = field(default_factory=dict)
     types: set[str] = field(default_factory=set)
@@ -132,6 +134,17 @@ class Network:
                 self._arguments.setdefault(head[0], []).append(head[1])
             listed[subject] = slot
 
+    def stand_in(self, head: Head) -> Head:
+        """An intersective green(a, P) that is not listed has its witnesses from green(a, THING)."""
+        if head[0] in self.intersective and head[1] and head not in self.witnesses:
+            return head[0], (head[1][0], THING)
+        return head
+
+    @cached_property
+    def _properties(self) -> list[Term]:
+        listed = (part for _, arguments in self.witnesses for part in arguments)
+        return list({part: None for part in listed if isinstance(part, Lambda)})
+
     def about(self, subject: Term) -> list[Variable]:
         """The variables that judge an object."""
         return list(self._by_object.get(subject, ()))
@@ -145,6 +158,10 @@ class Network:
 
     def fillers(self, predicate: str, position: int, others: tuple[Term, ...]) -> list[Term]:
         """What stands at one place of the listed ptypes that have these other arguments."""
+        if predicate in self.intersective:
+            if position:
+                return self._properties
+            others = (THING,)
         index = self._indexes.get((predicate, position))
         if index is None:
             index = {}

@@ -5,7 +5,7 @@ from __future__ import annotations
 import itertools
 from collections.abc import Iterable, Iterator
 from graphlib import CycleError, TopologicalSorter
-from typing import NamedTuple, Protocol, runtime_checkable
+from typing import NamedTuple
 
 from exact.budget import depth_guarded
 from exact.errors import ExactError, ModelError, quoted, raise_all
@@ -39,22 +39,12 @@ class Implication(NamedTuple):
     conclusion: Term
 
 
-@runtime_checkable
-class HasContents(Protocol):
-    """A model."""
-
-    @property
-    def _contents(self) -> Contents: ...
-
-
-@depth_guarded
-def postulates(source: str | Iterable[str] | HasContents) -> list[Term]:
-    """The certain rules of a text, a list of lines or a model, each as a type.
+def postulates(contents: Contents) -> list[Term]:
+    """The certain rules of a model, each as a type.
 
     `for x : Ind, dog(x) → animal(x)` gives ¬[x : Ind, c1 : dog(x), c2 : ¬animal(x)]. A definition
     gives two. Rows that have an exception are left out.
     """
-    contents = source._contents if isinstance(source, HasContents) else _read(source)
     return [
         _closed(rule.domains, implication)
         for rule in _without_exceptions(contents)
@@ -156,7 +146,9 @@ def _without_exceptions(contents: Contents) -> Iterator[Rule]:
             yield rule
 
 
-def _read(source: object) -> Contents:
+@depth_guarded
+def read_postulates(source: object) -> Contents:
+    """The contents of a text or a list of lines, which need not make a whole model."""
     lines = [source] if isinstance(source, str) or not isinstance(source, Iterable) else [*source]
     for line in lines:
         if not isinstance(line, str):

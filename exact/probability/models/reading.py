@@ -230,8 +230,8 @@ class ModelReader:
                 name, known = parts[0], contents.declared.quantifiers
                 name = name if name in known or name.lower() not in known else name.lower()
                 _enter(contents.thresholds, name, self._number(place, parts[1].start_pos), place)
-            case "subsective":
-                contents.subsective.update(dict.fromkeys(map(unquoted, parts), place))
+            case "subsective" | "intersective":
+                getattr(contents, node.data).update(dict.fromkeys(map(unquoted, parts), place))
             case _:
                 declarations.declare(node, place, contents.declared)
 

@@ -154,6 +154,22 @@ def keys_in(said: Row | Group | Postulate) -> list[Key]:
     return [*said.keys] if isinstance(said, Group) else [said.key, *dict(said.conditions)]
 
 
+def terms_in(
+    rows: list[Row], groups: list[Group], rules: list[Rule]
+) -> Iterator[tuple[Term, Place | None]]:
+    """The types in some lines, each with its place."""
+    yield from ((domain, rule.place) for rule in rules for domain in rule.domains)
+    lines: list[Row | Group | Postulate] = [*rows, *groups, *(s for r in rules for s in r.says)]
+    for said in lines:
+        yield from ((kind, said.place) for kind in _types_in(said))
+
+
+def _types_in(said: Row | Group | Postulate) -> list[Term]:
+    if isinstance(said, Postulate):
+        return [kind for kind in (said.type, said.just_when) if kind]
+    return [kind for _, kind in keys_in(said)]
+
+
 def situations_in(rules: list[Rule]) -> Iterator[str]:
     """The names that rules judge."""
     keys = (key for rule in rules for said in rule.says for key in keys_in(said))
@@ -165,10 +181,7 @@ def words_in(rules: list[Rule]) -> Iterator[tuple[Key, Place | None]]:
     for rule in rules:
         # A basic type that only variables have must be declared, or a slip would empty the rule.
         types = [(kind, rule.domains[:at]) for at, kind in enumerate(rule.domains) if kind.parts]
-        for said in rule.says:
-            sides = [said.type, said.just_when] if isinstance(said, Postulate) else []
-            sides += [kind for _, kind in keys_in(said)]
-            types += [(kind, rule.domains) for kind in sides if kind]
+        types += [(kind, rule.domains) for said in rule.says for kind in _types_in(said)]
         for kind, binders in types:
             yield from (((SOMEONE, word), rule.place) for word in _words(kind, binders))
 

@@ -72,6 +72,7 @@ class Contents:
     groups: list[Group] = field(default_factory=list)
     thresholds: dict[str, tuple[Number, Place | None]] = field(default_factory=dict)
     subsective: dict[str, Place | None] = field(default_factory=dict)
+    intersective: dict[str, Place | None] = field(default_factory=dict)
     situations: dict[str, Place | None] = field(default_factory=dict)
     rules: list[Rule] = field(default_factory=list)
     exceptions: set[Key] = field(default_factory=set)  # their rows override the general ones
@@ -103,6 +104,7 @@ class Contents:
             list(self.groups),
             dict(self.thresholds),
             dict(self.subsective),
+            dict(self.intersective),
             dict(self.situations),
             list(self.rules),
             set(self.exceptions),

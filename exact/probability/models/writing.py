@@ -31,6 +31,7 @@ def _declarations(contents: Contents) -> Iterator[str]:
             yield f"quantifier {name_text(name)} : {condition_text(declared.quantifiers[name])}"
     yield from (f"situation {name_text(name)}" for name in contents.situations)
     yield from (f"subsective {name_text(name)}" for name in contents.subsective)
+    yield from (f"intersective {name_text(name)}" for name in contents.intersective)
     for name, (value, _) in contents.thresholds.items():
         yield f"threshold {name_text(name)} = {number_text(value)}"
     for name, (term, _) in contents.definitions.items():

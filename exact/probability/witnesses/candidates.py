@@ -86,7 +86,7 @@ class Candidates:
         """Objects among which every witness has a twin that no judgement can tell from it."""
         match kind:
             case Name() | PType() if is_listed(kind):
-                return dict(self.network.witnesses.get(head_of(kind), {}))
+                return dict(self.network.witnesses.get(self.network.stand_in(head_of(kind)), {}))
             case Singleton(_, value):
                 return {value: None}
             case Complement():

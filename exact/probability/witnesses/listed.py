@@ -10,6 +10,7 @@ from exact.probability.judgements import Key
 from exact.probability.models.constraints import ANY_SITUATION
 from exact.probability.models.network import Head, Network, head_of
 from exact.probability.rules.bounds import Bounds, Formulas
+from exact.ttr.properties import said_of
 from exact.ttr.terms import PType, Term
 
 
@@ -24,7 +25,9 @@ class ListedEvents:
 
     def listed(self, key: Key) -> Event:
         """The event of a judgement of a basic type or ptype. One that is not listed fails."""
-        slots = self.network.witnesses.get(head_of(key[1]), {})
+        slots = self.network.witnesses.get(head := head_of(key[1]), {})
+        if not slots and (thing := self.network.stand_in(head)) != head:
+            return self._with_noun(self.listed((key[0], PType(*thing))), head)
         if (slot := slots.get(key[0])) is None:
             if not (self.network.entailed and ANY_SITUATION in slots and type(key[1]) is PType):
                 return FALSE
@@ -32,6 +35,11 @@ class ListedEvents:
         event = self.circuit.leaf(*slot)
         is_bound = self.network.entailed and key in self.network.entailed
         return self._within_bounds(key, event) if is_bound else event
+
+    def _with_noun(self, event: Event, head: Head) -> Event:
+        """A green P is a green thing, and a P."""
+        individual, noun = head[1]
+        return self.circuit.all_of((event, self._has_witness(said_of(noun, individual))))
 
     def _within_bounds(self, key: Key, coin: Event) -> Event:
         floor, ceiling = self.bounds(key)
@@ -54,7 +62,8 @@ class ListedEvents:
         if event is None:
             slots = self.network.witnesses.get(head)
             if slots is None:
-                return FALSE
+                thing = self.network.stand_in(head)
+                return FALSE if thing == head else self._with_noun(self.any_listed(thing), head)
             if self.network.entailed:
                 keys = (variable.tables[position].key for variable, position in slots.values())
                 events = [self.listed(key) for key in keys]
