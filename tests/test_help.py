@@ -11,26 +11,7 @@ from manual import ROOT, run_python
 
 import exact
 
-WANTING = {
-    "BayesClassifier",
-    "ExactError",
-    "Fragment",
-    "History",
-    "Judgement",
-    "Model",
-    "Proposition",
-    "Term",
-    "explain",
-    "interpret",
-    "latex",
-    "limits",
-    "meaning",
-    "readings",
-    "sentence_rsa",
-    "smoking",
-    "term",
-    "worlds_from",
-}
+WANTING = {"Judgement", "Model", "Proposition", "explain"}
 
 
 def docstrings():

@@ -35,7 +35,7 @@ class _Marking(Printer):
         if term is self._applied:  # spelt out, so that the next step can be followed
             self._applied = None
         elif self._words and term in self._words:
-            return ["⟦", Word(self._words[term]), "⟧"]
+            return ["⟦", Word(self._words[term], is_name=False), "⟧"]
         elif self._words is not None and isinstance(term, PType):
             term = PType(term.predicate, tuple(map(_as_noun, term.arguments)), term.condition)
         return super().layout(term, needed)

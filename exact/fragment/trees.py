@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import base64
+import html
 import itertools
 import operator
 import sys
@@ -18,7 +20,7 @@ from exact.fragment.numerals import counting_to
 from exact.fragment.parsing import Forest, Sense
 from exact.fragment.words import Word, spelt
 from exact.shown import Shown, display
-from exact.ttr.reduction import Derivation, normalise, reduction_steps
+from exact.ttr.reduction import Derivation, normalise, reduction_steps, with_words
 from exact.ttr.subtyping import equivalent
 from exact.ttr.terms import Lambda, Term
 
@@ -88,6 +90,14 @@ class Tree(Shown):
         """
         return str(display("pictures.trees").as_svg(self))
 
+    def _repr_svg_(self) -> str:
+        return self.svg()
+
+    def _repr_html_(self) -> str:
+        # Notebooks prefer LaTeX to SVG, and HTML to both.
+        picture = base64.b64encode(self.svg().encode()).decode()
+        return f'<img alt="{html.escape(str(self))}" src="data:image/svg+xml;base64,{picture}">'
+
     def bracketed(self) -> str:
         """The words, with the round brackets that choose this reading."""
         parts = []
@@ -130,7 +140,19 @@ class Reading(Shown):
     @cached_property
     @depth_guarded
     def steps(self) -> Derivation:
-        return reduction_steps(self.term)
+        """Each β-step. A word's meaning is shown as ⟦word⟧ until it is applied.
+
+        >>> readings("Kim smiles")[0].steps
+            «(λP : Ppty . P([x = kim]))(⟦smiles⟧)»
+        →β  «(λr : [x : Ind] . [e : smile(r.x)])([x = kim])»
+        →β  [e : smile(kim)]
+        """
+        words: dict[Term, str] = {}
+        for part in self.tree._walk():
+            if isinstance(part, Tree) and not part.daughters and isinstance(part.term, Lambda):
+                if part.term.body.parts:  # λP . P is many words' meaning, and short enough
+                    words.setdefault(part.term, part.words)
+        return with_words(reduction_steps(self.term), words)
 
     @cached_property
     @depth_guarded

@@ -40,11 +40,16 @@ def as_term(
     )
 
 
+@depth_guarded
 def term(notation: TermLike, declarations: str = "") -> Term:
     """Read and check a term. It is not reduced.
 
     The predicates of CDLL §3.1 have their arities, and other constants may be anything.
     `declarations`, such as "predicate green(Ind)", add to the paper's or take their place.
+
+    >>> term("[x : Ind, c : boy(x)]")
+    ⎡x : Ind   ⎤
+    ⎣c : boy(x)⎦
     """
     if isinstance(notation, Term):
         return notation

@@ -14,7 +14,7 @@ from fractions import Fraction
 from operator import itemgetter
 from typing import TYPE_CHECKING, Any, ClassVar, TypeAlias
 
-from exact.budget import limit, require, too_deep
+from exact.budget import guarded_methods, limit, require, too_deep
 from exact.shown import Shown
 from exact.ttr.hook import hook
 
@@ -27,8 +27,17 @@ TermLike: TypeAlias = "Term | str"
 _set = object.__setattr__  # terms are frozen
 
 
+@guarded_methods
 class Term(Shown):
-    """A term or type. `==` ignores bound names and field order; `str` gives its notation."""
+    """A term or type. `==` ignores bound names and field order; `str` gives its notation.
+
+    It shows itself as the papers would write it, and `print` abbreviates nothing.
+
+    >>> term("every(boy, smile)")
+    every(boy, smile)
+    >>> print(term("green(kim, boy)"))
+    green(kim, λr : [x : Ind] . [e : boy(r.x)])
+    """
 
     __slots__ = ("_compared", "_hash", "_head", "depth", "is_normal", "parts", "reach", "size")
     first_bound: ClassVar[int] = sys.maxsize  # the parts from this one on are under a binder
@@ -103,42 +112,83 @@ class Term(Shown):
         return hook().written(self)
 
     def __call__(self, *arguments: TermLike) -> Term:
-        """Apply to arguments, check the types, and reduce."""
+        """Apply to arguments, check the types, and reduce.
+
+        >>> term("λx : Ind . smile(x)")("kim")
+        smile(kim)
+        """
         return hook().applied(self, arguments)
 
     def normal(self) -> Term:
-        """The β-normal form."""
+        """The β-normal form.
+
+        >>> term("(λx : Ind . smile(x))(kim)").normal()
+        smile(kim)
+        """
         return hook().normal(self)
 
     def steps(self) -> tuple[Term, ...]:
-        """This term, then the term after each β-step, leftmost and outermost first."""
+        """This term, then the term after each β-step, leftmost and outermost first.
+
+        >>> len(term("(λx : Ind . smile(x))(kim)").steps())
+        2
+        """
         return hook().steps(self)
 
     def is_subtype(self, other: TermLike) -> bool:
-        """Whether every witness of this type is one of the other, in every model."""
+        """Whether every witness of this type is one of the other, in every model.
+
+        >>> term("[x : Ind, c : boy(x)]").is_subtype("[x : Ind]")
+        True
+        """
         return hook().is_subtype(self, other)
 
     def is_equivalent(self, other: TermLike) -> bool:
-        """Whether each type is a subtype of the other."""
+        """Whether each type is a subtype of the other.
+
+        >>> term("A ∧ B").is_equivalent("B ∧ A")
+        True
+        """
         return self.is_subtype(other) and hook().is_subtype(other, self)
 
     def merge(self, other: TermLike) -> Term:
-        """A type equivalent to the meet, with record types joined label by label."""
+        """A type equivalent to the meet, with record types joined label by label.
+
+        >>> term("[x : A]").merge("[x : B]")
+        [x : A ∧ B]
+        """
         return hook().merge(self, other)
 
     def asymmetric_merge(self, other: TermLike) -> Term:
-        """Like `merge`, but where both have a label, the other wins. For records too."""
+        """Like `merge`, but where both have a label, the other wins. For records too.
+
+        >>> term("[x : A]").asymmetric_merge("[x : B]")
+        [x : B]
+        """
         return hook().asymmetric_merge(self, other)
 
     def flatten(self) -> Term:
-        """A record or record type with paths as labels: `[f : [g : A]]` gives `[f.g : A]`."""
+        """A record or record type with paths as labels.
+
+        >>> term("[f : [g : A]]").flatten()
+        [f.g : A]
+        """
         return hook().flatten(self)
 
     def unflatten(self) -> Term:
+        """The inverse of `flatten`.
+
+        >>> term("[f.g : A]").unflatten()
+        [f : [g : A]]
+        """
         return hook().unflatten(self)
 
     def relabel(self, labels: Mapping[str, str] | None = None, /, **more: str) -> Term:
-        """Rename labels, all at once. The fields that depend on them follow."""
+        """Rename labels, all at once. The fields that depend on them follow.
+
+        >>> print(term("[x : Ind, c : boy(x)]").relabel(x="y"))
+        [y : Ind, c : boy(y)]
+        """
         return hook().relabel(self, labels or {}, more)
 
 

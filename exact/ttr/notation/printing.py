@@ -8,6 +8,7 @@ import re
 from typing import NamedTuple, TypeAlias
 
 from exact.budget import depth_guarded
+from exact.errors import printable
 from exact.text import LETTER, cleaned, in_quotes
 from exact.ttr.notation.scope import Frame, resolve
 from exact.ttr.terms import (
@@ -45,6 +46,7 @@ class Word(NamedTuple):
     """A name that a user chose. Any other string in a layout is our own punctuation."""
 
     text: str
+    is_name: bool = True  # or else a word of English, which needs no quotes
 
 
 class Rows(NamedTuple):
@@ -63,7 +65,7 @@ def name_text(name: str) -> str:
 
 def piece_text(piece: str | Word) -> str:
     if isinstance(piece, Word):
-        return name_text(piece.text)
+        return name_text(piece.text) if piece.is_name else printable(piece.text)
     return "}" if piece == END_SUBSCRIPT else piece
 
 
