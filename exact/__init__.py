@@ -10,7 +10,7 @@ from exact.collection import uncollected
 
 # In a checkout, exact.grammar and exact.proofs are found in the installed copy.
 __path__ = extend_path(__path__, __name__)
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 if TYPE_CHECKING:
     from exact import floats, printed  # noqa: F401

@@ -73,6 +73,7 @@ _SPECIAL = re.compile(f"([{re.escape(''.join(_SYMBOLS))}])")
 _PUNCTUATION = {"_{": "_{", END_SUBSCRIPT: "}", " . ": r"\,.\,", "List": r"\text{List}"}
 _PUNCTUATION |= {OPEN_REDEX: r"\underline{", CLOSE_REDEX: "}"}
 _SUBSCRIPTED = re.compile(r"([A-Za-z]+)(?:([0-9]+)|_([A-Za-z0-9]+))?")
+_NEEDS_ROOM = re.compile(r"\\frac|\\underline")
 _LINE = 55
 
 
@@ -115,8 +116,8 @@ def formula_source(value: sp.Expr) -> str:
 def _array(rows: list[list[str]], columns: str) -> str:
     body = " & ".join(rows[0])
     for above, row in itertools.pairwise(rows):
-        # Fractions need room. The braces keep a row that starts with [ from being an argument.
-        gap = "[1ex]" if any("\\frac" in cell for cell in (*above, *row)) else "{}"
+        # The braces keep a row that starts with [ from being an argument.
+        gap = "[1ex]" if any(map(_NEEDS_ROOM.search, (*above, *row))) else "{}"
         body += f" \\\\{gap}\n" + " & ".join(row)
     return f"\\begin{{array}}{{{columns}}}\n{body}\n\\end{{array}}"
 
