@@ -27,6 +27,7 @@ _TRUTHS = {
     **dict.fromkeys(("true", "yes", "t", "y"), ONE),
     **dict.fromkeys(("false", "no", "f", "n"), ZERO),
 }
+_TAKEN = {*BUILT_IN, *bare_signature().quantifiers}
 _NUMERAL = re.compile(r"[-+]?[.,]?\d[\d.,/ ]*([eE][-+]?\d+)? *%?")
 
 
@@ -123,7 +124,7 @@ def _column_type(column: object) -> Term:
         return column
     if re.match(r"\[|\w+\(", text := _text(column)):
         return as_term(text, bare_signature(), TYPE)
-    return Name(f"is_{text}" if text in BUILT_IN else text)
+    return Name(f"is_{text}" if text in _TAKEN else text)
 
 
 def _qualified(column: object, value: str) -> str:
@@ -173,7 +174,7 @@ class WideFrame:
         }
         uses = Counter(value for own in values.values() for value in own)
         uses.update(folded(_text(column)) for column in columns.keys() - values.keys())
-        uses.update(map(folded, BUILT_IN))
+        uses.update(map(folded, _TAKEN))
         self.groups: list[tuple[Term, ...]] = []
         self._cells: list[list[list[tuple[Term, Number | str]]]] = []
         for column, cells in columns.items():

@@ -79,6 +79,9 @@ def perceive(scene: Any, classifiers: Mapping[Any, Any], base: Model | str = "")
         own.name for sense in senses for own in sense.predicates if _is_adjective(own, contents)
     }
     contents.rows += [Row((name, IND), (), ONE) for name in objects]
+    for own in () if objects else (own for sense in senses for own in sense.predicates):
+        arity = (IND, PPTY) if own.name in adjectives else (IND,) * (own.places or 1)
+        contents.declared.arities.setdefault(own.name, arity)
     by_object = dict(zip(objects, features.values()))
     for sense in senses:
         for arguments, chances, is_exclusive in _readings(sense, by_object, scene):
@@ -189,6 +192,11 @@ def _listed(objects: Sequence[Term]) -> str:
 def _chances(verdict: Any, sense: _Sense, objects: Sequence[Term]) -> list[Number]:
     predicates = sense.predicates
     if hasattr(verdict, "items"):
+        if sense.is_exclusive and type(verdict) is dict:  # what it leaves out of a group is 0
+            group = {
+                own.name if own.conclusion is None else own.conclusion: 0 for own in predicates
+            }
+            verdict = group | verdict if verdict and verdict.keys() <= group.keys() else verdict
         labels = [_conclusion(own, dict(verdict.items()), len(predicates)) for own in predicates]
         if len({*labels}) < len(labels):
             names = ", ".join(quoted(own.name) for own in predicates)
@@ -225,7 +233,8 @@ def _conclusion(predicate: _Predicate, verdict: Mapping[Any, Any], count: int) -
         for no, yes in (("0", "1"), ("0.0", "1.0"), ("-1", "1"), ("false", "true"), ("no", "yes")):
             alike += [words[yes]] if words.keys() == {no, yes} else []
     if len(alike) != 1:
-        hint = near_matches(wanted, map(str, verdict)) + ", and pass (classifier, conclusion)"
+        hint = near_matches(wanted, map(str, verdict), "pass (classifier, conclusion)")
+        hint += f"; it has {', '.join(map(quoted, [*verdict][:12])) or 'none'}"
         raise UnknownNameError(f"the classifier has no one conclusion {quoted(wanted)}", hint)
     return alike[0]
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import difflib
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -11,6 +12,7 @@ from exact.errors import ExactError, UnknownNameError, near_matches, quoted
 from exact.extras import optional
 from exact.learning.classifier import BayesClassifier, evidence_types
 from exact.learning.frames import evidence_in, is_empty, is_frame
+from exact.spelling import folded
 from exact.tables.distribution import Distribution, numbers_of
 
 Scene = Mapping[Any, Any]  # from each object's name to its features
@@ -59,9 +61,14 @@ def _evidence(classifier: BayesClassifier, scene: Scene) -> list[Any]:
     read = {name: evidence_in(own, known, name) for name, own in rows.items()}
     used = {column for own in read.values() for column in own}
     for name, own in rows.items():
+        untold = [folded(str(kind)) for kind in known - {kind for kind, _ in read[name].values()}]
         for column, cell in own.items():
-            if not (column in read[name] or is_empty(cell)) and (column in used or not used):
-                word = cell if isinstance(cell, str) else column
+            if column in read[name] or is_empty(cell):
+                continue
+            word = cell if isinstance(cell, str) else column
+            spellings = (folded(str(part)) for part in (cell, column, f"{column}_{cell}"))
+            is_near = any(difflib.get_close_matches(own, untold, 1, 0.8) for own in spellings)
+            if is_near or column in used or not used:
                 raise UnknownNameError(
                     f"{quoted(word)}, a feature of {quoted(name)}, is not among the evidence",
                     near_matches(word, sorted(map(str, known)), "leave the cell empty"),
@@ -76,7 +83,11 @@ def _estimates(estimator: Any, scene: Scene, given: object, what: str) -> list[A
         rows = called(estimator.predict_proba, [samples], what)
         if np.ndim(rows) == 2 and len(rows) == len(scene):
             classes = getattr(estimator, "classes_", range(np.shape(rows)[1]))
-            return [Exclusive(zip(classes, row)) for row in np.asarray(rows)]
+            # The labels of a multilabel estimator have each its own probability.
+            is_apart = getattr(estimator, "multilabel_", False) or _have_own_chances(rows)
+            return [
+                (dict if is_apart else Exclusive)(zip(classes, row)) for row in np.asarray(rows)
+            ]
     else:
         rows = called(estimator.predict, [samples], what)
         if np.ndim(rows) == 1 and hasattr(estimator, "classes_"):
@@ -85,6 +96,11 @@ def _estimates(estimator: Any, scene: Scene, given: object, what: str) -> list[A
         message = f"{what} did not give one answer for each object"
         raise ExactError(message, "fit one estimator for each group of conclusions")
     return list(rows)
+
+
+def _have_own_chances(rows: Any) -> bool:
+    cells = np.asarray(rows)
+    return cells.dtype.kind == "f" and not np.allclose(cells.sum(axis=1), 1, atol=1e-3)
 
 
 def _samples(estimator: Any, scene: Scene, given: Any) -> Any:

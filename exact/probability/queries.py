@@ -5,7 +5,7 @@ from __future__ import annotations
 import functools
 import itertools
 import re
-from collections.abc import Callable, Container, Iterable
+from collections.abc import Callable, Container, Iterable, Mapping
 from typing import NamedTuple
 
 from exact.errors import ExactError, Place
@@ -95,6 +95,8 @@ def unpacked(
         if subject is not None and is_worded(query.type):
             on_not(judgement)
         return Question([judgement], [])
+    if isinstance(query, Mapping):  # from objects to their types, as evidence is often given
+        query = [Judgement(*pair) for pair in query.items()]
     if not isinstance(query, Iterable):
         hint = "pass a judgement, a type or a list of them; a reading has a .type"
         raise ExactError(f"cannot ask about a {type(query).__name__}", hint)

@@ -158,3 +158,9 @@ def test_a_frame_is_not_taken_for_what_it_is_not():
     ]:
         with pytest.raises(ExactError, match=message):
             act()
+
+
+def test_a_quantifier_in_a_frame_is_a_word_like_any_other():
+    said = History.from_frame([{"said": "some", "most": 1}, {"said": "all", "most": 0.5}])
+    assert 2 * said.prior("said_some") == 1 == said.conditional("is_most", given="said_some")
+    assert History.parse(str(said)) == said

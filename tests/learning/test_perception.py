@@ -132,6 +132,9 @@ def test_our_own_classifier():
     assert by_method.p("s : apple(a) or pear(a)") == 1
     with pytest.raises(ExactError, match="'Gren', a feature of 'd'"):
         perceive({**scene, "d": {"colour": "Gren"}}, {"apple": ours})
+    for slip in {"colour": "Gren", "round": 1}, {"colour": "Red", "rond": 1}:
+        with pytest.raises(ExactError, match="is not among the evidence"):
+            perceive({"d": slip}, {"apple": ours})
     with pytest.raises(ExactError, match="no one conclusion 'aple'"):
         perceive(scene, {"aple": ours})
 
@@ -168,6 +171,21 @@ def test_estimators():
     assert perceive(SCENE, {"pear": Decider()}).holds("[a : ¬pear(a), b : pear(b)]")
     with pytest.raises(ExactError, match="'a' has no feature 'hue'"):
         perceive({"a": {"round": 1}}, {"green": green})
+
+
+def test_the_labels_of_a_multilabel_estimator_are_not_exclusive():
+    class Labeller:
+        def predict_proba(self, samples):
+            return np.array([[0.5, 0.25]])
+
+    both = Labeller()
+    model = perceive({"a": [0]}, {"apple": (both, 0), "ripe": (both, 1)})
+    assert model.p("apple(a), ripe(a)") == R(1, 8)
+
+
+def test_nothing_seen():
+    assert perceive({}, SENSES).p(WIDE.meaning("a green apple is a pear")) == 0
+    assert perceive({"a": 0}, {("apple", "pear"): lambda _: {"pear": 1}}).p("apple(a)") == 0
 
 
 @pytest.mark.parametrize("bad", [1.2, -0.1, float("nan"), np.float32("inf"), None, "green", [0.5]])

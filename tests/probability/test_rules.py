@@ -141,6 +141,7 @@ def test_a_definition_works_both_ways():
         ("p(a : Dog) = .3\nfor x : Dog, x : Animal ∧ Pet", "a : Pet", R(3, 10)),
         ("p(a : Dog) = .5\nfor x : Dog, p(s : bark(x)) = .5", "bark(a)", R(1, 4)),
         ("t1, t2 : Day\nfor t : Day, p(t : rain(a)) = .5", "rain(a)", R(3, 4)),
+        ("p(a : Dog) = .5\nfor x : Dog, animal(x)", "animal(a)", R(1, 2)),
         ("p(l : Lightning) = .1\nLightning → Thunder", "Thunder", R(1, 10)),
         ("for x : Ind, p(s : hop(x)) = .5\nexcept p(s : hop(a)) = .1", "hop(a)", R(1, 10)),
         (
@@ -189,7 +190,9 @@ def test_a_taxonomy_keeps_every_stated_probability():
         ("for x : Ind, f(x) → f(x, x)", "takes 1 argument"),
         ("for x, x : Ind, s : f(x)", "bound twice"),
         ("for r : [x : Ind], s : f(r.x)", "cannot range"),
-        ("for x : Ind, f(x)", "neither a judgement nor a postulate"),
+        ("f(a)", "neither a judgement nor a postulate"),
+        ("s : dog(a)\nfor x : Ind, dgo(x) → animal(x)", "line 3.*'dgo'"),
+        ("s : poet(a)\nfor x : Ind, p(s : hum(x) | s : poets(x)) = .5", "'poets'"),
         ("for all x : Ind, s : f(x)", "for x : Ind"),
         ("for x : Ind, r = [y = x]", "cannot depend"),
         ("except for x : Ind, f(x) → g(x)", "only a row"),
@@ -230,6 +233,35 @@ def test_revising_rules():
     assert Model.parse(str(revised)) == revised == Model(revised.judgements) != model
     again = revised.revised({"for y : Ind, s : hop(y)": 0.25})
     assert again.p("move(a)") == R(1, 4) and str(again).count("p(s : hop") == 1
+
+
+@pytest.mark.parametrize("usual", [R(9, 10), 1])
+@pytest.mark.parametrize(
+    "exception",
+    [
+        "for x : Ind, p(s : fly(x) | s : penguin(x))",
+        "for x : Ind, p(s : fly(x) | s : bird(x), s : penguin(x))",
+        "for x : Ind, c : penguin(x), p(s : fly(x))",
+        "p(s : fly(a) | s : penguin(a))",
+    ],
+)
+@pytest.mark.parametrize("general", ["s : fly(x) | s : bird(x)", "s : fly(x)"])
+def test_a_general_row_stands_where_its_exception_does_not_apply(usual, exception, general):
+    lines = "s : bird(a)\np(s : penguin(a)) = .01", f"for x : Ind, p({general}) = {usual}"
+    key = exception if exception.startswith("for") else exception[2:-1]
+    revised = parsed(*lines).revised({key: 0.2})
+    for model in parsed(*lines, f"except {exception} = .2"), revised, Model.parse(str(revised)):
+        assert model.p("fly(a)") == R(99, 100) * usual + R(1, 500)
+        assert model.p("fly(a)", given={"s": "penguin(a)"}) == R(1, 5)
+
+
+def test_a_general_row_does_not_erase_the_rest_of_a_particular_one():
+    model = parsed("p(s : fly(a)) = .9\np(s : penguin(a)) = .5")
+    table = {"for x : Ind, s : fly(x) | s : penguin(x)": 0.1}
+    with pytest.raises(ExactError, match="two values"):
+        model.revised(table)
+    table["for x : Ind, s : fly(x) | not s : penguin(x)"] = 0.5
+    assert model.revised(table).p("fly(a)") == R(3, 10)
 
 
 def test_worlds_keep_the_rules():

@@ -16,7 +16,7 @@ from exact.probability import queries
 from exact.probability.judgements import Key
 from exact.probability.models.postulates import word_of
 from exact.probability.models.reading import ModelReader, group_of, row_of
-from exact.probability.models.statements import Contents, Row, Rule, overlap
+from exact.probability.models.statements import Contents, Row, Rule, overlap, remainder
 from exact.probability.models.vocabulary import Vocabulary
 from exact.ttr.terms import IND, Name, Term, Variable
 from exact.ttr.traversal import with_free
@@ -96,12 +96,14 @@ def _supersede(old: Contents, contents: Contents) -> None:
 
     def is_overlapped(row: Row) -> bool:
         instances = (_instance(new, domains, row.key, listed) for domains, new in general)
-        return any(overlap(row, new) for new in [*newer.get(row.key, ()), *filter(None, instances)])
+        return any(overlap(row, new) for new in newer.get(row.key, ())) or _is_covered(
+            row, filter(None, instances)
+        )
 
     def is_replaced(rule: Rule) -> bool:
         alike = [new for domains, new in general if domains == rule.domains]
         own = _rows_in(rule)
-        return bool(own) and all(any(r.key == n.key and overlap(r, n) for n in alike) for r in own)
+        return bool(own) and all(_is_covered(row, alike) for row in own)
 
     kept = [rule for rule in vocabulary.rules[: len(old.rules)] if not is_replaced(rule)]
     patterns = [(rule.domains, row) for rule in kept for row in _rows_in(rule)]
@@ -114,6 +116,10 @@ def _supersede(old: Contents, contents: Contents) -> None:
     contents.rows = [r for r in vocabulary.rows[: len(old.rows)] if not is_overlapped(r)] + rows
     contents.exceptions &= {row.key for row in contents.rows}
     contents.rules, contents.meets = [*kept, *rules], vocabulary.meets
+
+
+def _is_covered(row: Row, others: Iterable[Row]) -> bool:
+    return not remainder(row.conditions, (o.conditions for o in others if o.key == row.key))
 
 
 def _rows_in(rule: Rule) -> list[Row]:

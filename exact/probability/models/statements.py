@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from exact.budget import require
 from exact.errors import ModelError, Place, quoted
 from exact.numbers.formula import Number
 from exact.probability.judgements import Judgement, Key
@@ -116,6 +118,24 @@ def overlap(first: Row, second: Row) -> bool:
     """Whether the conditions of two rows can be met together."""
     both = {*first.conditions, *second.conditions}
     return len(dict(both)) == len(both)
+
+
+def remainder(case: Conditions, taken: Iterable[Conditions]) -> list[Conditions]:
+    """The disjoint parts of a case that lie in none of some others."""
+    parts = [case]
+    for other in taken:
+        parts = [piece for part in parts for piece in _outside(part, other)]
+        require(
+            "steps", len(parts), "the size of this table", "give its exceptions fewer conditions"
+        )
+    return parts
+
+
+def _outside(case: Conditions, other: Conditions) -> list[Conditions]:
+    if any((key, not holds) in case for key, holds in other):
+        return [case]
+    more = [condition for condition in dict.fromkeys(other) if condition not in case]
+    return [(*case, *more[:at], (key, not holds)) for at, (key, holds) in enumerate(more)]
 
 
 def conditions_text(conditions: Conditions) -> str:

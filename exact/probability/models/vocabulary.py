@@ -97,7 +97,7 @@ class Vocabulary:
 
     def __init__(self, contents: Contents, errors: list[ExactError]) -> None:
         self._errors = errors
-        self._declared = contents.declared
+        self.declared = contents.declared
         self.signature = contents.declared.copy()
         self.definitions = self._definitions(contents)
         self.rows, self.groups = contents.rows, contents.groups
@@ -277,7 +277,7 @@ class Vocabulary:
         return arity is not None and len(arity) == count + 1
 
     def _refuse_case_twins(self, first_use: dict[str, Place | None]) -> None:
-        declared = [*self._declared.arities, *self._declared.names]
+        declared = [*self.declared.arities, *self.declared.names]
 
         def caseless(name: str) -> tuple[object, ...]:
             return name in self.signature.arities, *twin_key(name)

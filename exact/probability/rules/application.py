@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from fractions import Fraction
 
 from flint import fmpq
 
-from exact.errors import ExactError, ModelError, quoted
+from exact.errors import ExactError, ModelError, UnknownNameError, quoted
 from exact.numbers.formula import Number
 from exact.numbers.side_conditions import SideConditions, named
 from exact.numbers.signs import is_zero
@@ -15,7 +16,8 @@ from exact.probability.events.circuit import Leaf
 from exact.probability.judgements import Key
 from exact.probability.models.constraints import ANY_SITUATION, Breach, Constraints
 from exact.probability.models.network import Network
-from exact.probability.models.postulates import require_no_circle
+from exact.probability.models.postulates import require_no_circle, word_of
+from exact.probability.models.rules import words_in
 from exact.probability.models.statements import Group, Row, Rule, heading, lines_of
 from exact.probability.models.vocabulary import SITUATION, Vocabulary
 from exact.probability.rules.consequences import Consequences
@@ -35,6 +37,7 @@ def apply_rules(vocabulary: Vocabulary, thresholds: Mapping[str, tuple[Number, o
         return as_fraction(value)
 
     _check_values(vocabulary.rules)
+    _refuse_slips(vocabulary)
     require_no_circle(vocabulary.rules)
     expansion = Expansion(vocabulary)
     vocabulary.groups = expansion.groups
@@ -64,6 +67,30 @@ def _check_values(rules: list[Rule]) -> None:
                 SideConditions().probability(figure.value, figure.heading.__str__)
             except ExactError as error:
                 raise error.at(rule.place) from None
+
+
+def _refuse_slips(vocabulary: Vocabulary) -> None:
+    """A misspelt word would have no witness, and leave its rule without effect."""
+    uses = [(word_of(kind), place) for (_, kind), place in words_in(vocabulary.rules)]
+    counts = Counter(word for word, _ in uses)
+    known = {word_of(row.key[1]) for row in vocabulary.rows}
+    known |= {*vocabulary.declared.arities, *vocabulary.declared.names}
+    known |= {word for word, count in counts.items() if count > 1}
+    for word, place in uses:
+        for near in () if word in known else (o for o in sorted(known) if _is_slip(word, o)):
+            message = f"{quoted(word)} stands in this rule, and nowhere else"
+            hint = f"did you mean {quoted(near)}? If not, declare it with predicate or type"
+            raise UnknownNameError(message, hint, place)
+
+
+def _is_slip(word: str, other: str) -> bool:
+    """Two letters swapped, or one added or lost. A changed one is too often another word."""
+    short, long = sorted((word, other), key=len)
+    if len(short) < 3 or not (word + other).isalpha():
+        return False
+    lost = (long[:at] + long[at + 1 :] for at in range(len(long)))
+    swapped = (long[:at] + long[at : at + 2][::-1] + long[at + 2 :] for at in range(len(long)))
+    return short in swapped or (len(short) > 3 and short in lost)
 
 
 def _note_types(vocabulary: Vocabulary, keys: list[Key]) -> None:

@@ -42,7 +42,8 @@ def coin(row: Row, grounder: Grounder, weigher: Weigher, conditions: SideConditi
         raise ModelError(message, "lower it, or raise the noun's")
     if floor != FALSE and not conditions.at_most(least, row.value):
         message = f"{stated} the rules make it at least {named(least)}"
-        raise _refusal(message, "raise it, or change the others", row, grounder)
+        hint = "raise it, or change the others; a word that no line gives a witness has none"
+        raise _refusal(message, hint, row, grounder)
     room = most - least
     return row._replace(value=ZERO if is_zero(room) else (row.value - least) / room)
 

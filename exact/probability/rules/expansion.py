@@ -11,7 +11,7 @@ from exact.numbers.formula import ZERO
 from exact.probability.judgements import Key
 from exact.probability.models.constraints import ANY_SITUATION
 from exact.probability.models.postulates import is_of_any_situation, word_of
-from exact.probability.models.statements import Conditions, Group, Row, Rule, overlap
+from exact.probability.models.statements import Conditions, Group, Row, Rule, overlap, remainder
 from exact.probability.models.vocabulary import Vocabulary
 from exact.probability.rules.instances import Search, key_at
 from exact.probability.rules.sources import Source, sources_of
@@ -39,7 +39,7 @@ class Expansion:
         self.unstated: set[tuple[Key, Conditions]] = set()
         self.exclusions: list[Exclusion] = []
         self.witnesses: dict[Term, list[Key]] = {}
-        self._overriding = {key: list(self.stated.get(key, ())) for key in vocabulary.exceptions}
+        self._exceptions = vocabulary.exceptions
 
         general, certain = self._general_rows()
         for key in general:
@@ -65,9 +65,10 @@ class Expansion:
     def _general_rows(
         self,
     ) -> tuple[dict[Key, list[tuple[Row, Instance]]], list[tuple[Row, Instance]]]:
-        """The rows that no exception overrides; apart from them, those that are postulates."""
+        """The rows, with exceptions first; apart from them, those that are postulates."""
         general: dict[Key, list[tuple[Row, Instance]]] = {}
         certain = []
+        overriding = {key: [*self.stated.get(key, ())] for key in self._exceptions}
         exceptions = [source for source in self._sources[::-1] if source.rule.is_exception]
         for source in [*exceptions, *(s for s in self._sources if not s.rule.is_exception)]:
             if not isinstance(said := source.said, Row):
@@ -76,15 +77,14 @@ class Expansion:
             for values, head in source.instances.items():
                 given = tuple([(key_at(key, values), holds) for key, holds in said.conditions])
                 row = Row(head or key_at(said.key, values), given, said.value, said.place)
-                if any(overlap(row, other) for other in self._overriding.get(row.key, ())):
-                    general.setdefault(row.key, [])
-                elif source.is_postulate:
+                others = overriding.get(row.key, ())
+                if source.is_postulate and not any(overlap(row, other) for other in others):
                     certain.append((row, (source, values)))
                 else:
                     general.setdefault(row.key, []).append((row, (source, values)))
                     made.append(row)
             for row in made if source.rule.is_exception else ():
-                self._overriding.setdefault(row.key, []).append(row)
+                overriding.setdefault(row.key, []).append(row)
         return general, certain
 
     def _derive(
@@ -140,15 +140,26 @@ class Expansion:
         """Rows without conditions go first, as they may settle the conditions of the others."""
         tables = []
         for key, made in general.items():
-            if all(not row.conditions and source.has_only_individuals for row, (source, _) in made):
-                self.stated[key] += [row for row, _ in made]
-                if made:
-                    continue
-            tables.append(key)
+            rows = self.stated[key]
+            first, (source, _) = made[0]
+            if key in self._exceptions:
+                is_plain, made = not any(row.conditions for row in rows) and bool(rows), []
+            elif source.rule.is_exception:
+                is_plain, made = not first.conditions and source.has_only_individuals, made[:1]
+            else:
+                is_plain = all(not r.conditions and s.has_only_individuals for r, (s, _) in made)
+            if is_plain:
+                rows += [row for row, _ in made]
+            else:
+                tables.append(key)
         for key in tables:
             rows = list(self.stated[key])
-            for row, instance in general[key]:
-                rows += [row._replace(conditions=case) for case in self._cases(row, *instance)]
+            taken = [row.conditions for row in rows if key in self._exceptions]
+            for row, (source, values) in general[key]:
+                cases = list(self._cases(row, source, values))
+                parts = [part for case in cases for part in remainder(case, taken)]
+                rows += [row._replace(conditions=part) for part in parts]
+                taken += cases if source.rule.is_exception else []
             for gap in self._gaps([row.conditions for row in rows]):
                 self.unstated.add((key, gap))
                 rows.append(Row(key, gap, ZERO, rows[0].place if rows else None))
