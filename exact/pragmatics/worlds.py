@@ -16,7 +16,7 @@ from exact.probability.model import Model, compiled
 from exact.probability.models.constraints import BrokenRuleError
 from exact.probability.models.network import head_of
 from exact.probability.models.postulates import word_of
-from exact.probability.models.revision import revise
+from exact.probability.models.revision import add_statements
 from exact.probability.models.rules import words_in
 from exact.probability.models.statements import Contents
 from exact.probability.rules.adjectives import entailed, subsective_in
@@ -91,7 +91,7 @@ def _nouns(
 def _key(judgement: Any, base: Model) -> Key | None:
     """None for a denial, a row with conditions or a general row."""
     contents = Contents(compiled(base).contents.declared.copy())
-    revise(contents, {judgement: 1}, (), (), None, "")
+    add_statements(contents, {judgement: 1}, (), (), None, "")
     rows = [row for row in contents.rows if row.value == 1 and not row.conditions]
     return (rows[0].key[0], spelt_out(rows[0].key[1], base.signature)) if rows else None
 

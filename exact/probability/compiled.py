@@ -4,7 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import cached_property
 from typing import Any
+
+from flint import fmpq
 
 from exact.budget import depth_guarded
 from exact.collection import uncollected
@@ -12,11 +15,11 @@ from exact.errors import ExactError, raise_all
 from exact.numbers.formula import Number
 from exact.probability import queries, slips
 from exact.probability.answering import Work, answer
-from exact.probability.judgements import Claim, Judgement, judgements_in
+from exact.probability.judgements import Claim, Judgement, Key, judgements_in
 from exact.probability.models.constraints import BrokenRuleError
 from exact.probability.models.postulates import word_of
 from exact.probability.models.rules import words_in
-from exact.probability.models.statements import Contents, Rule
+from exact.probability.models.statements import Contents, Row, Rule, overlap
 from exact.probability.models.vocabulary import Vocabulary
 from exact.probability.rules.adjectives import intersections
 from exact.probability.rules.application import apply_rules
@@ -53,7 +56,45 @@ class Compiled:
             exceptions=vocabulary.exceptions,
             meets=vocabulary.meets,
         )
-        self._listed = queries.ListedQuestions(vocabulary.signature, self.assembly.network.slots)
+
+    @depth_guarded
+    @uncollected()
+    def with_rows(self, added: Contents) -> Compiled | None:
+        """The model with some more rows, checking only the part that they can bear on.
+
+        None if more than rows was added, or if they need the whole model to be checked.
+        """
+        network, rows = self.assembly.network, added.rows
+        if self.vocabulary.rules or network.entailed:
+            return None
+        if replace(added, rows=self.contents.rows) != self.contents:
+            return None
+        heads: dict[Key, list[Row]] = {}
+        for row in rows:
+            heads.setdefault(row.key, []).append(row)
+        parents = {key for row in rows for key, _ in row.conditions} - heads.keys()
+        vocabulary = self.vocabulary.knowing([key for key in heads if key not in network.slots])
+        if not vocabulary or not parents <= network.slots.keys():
+            return None
+        touched = [network.slots[key][0] for key in (*heads, *parents) if key in network.slots]
+        old = [row for one in {*touched, *network.dependent} for t in one.tables for row in t.rows]
+        lost = {id(o) for o in old if any(overlap(o, new) for new in heads.get(o.key, ()))}
+        again = set(map(id, old))
+        kept = [row for row in self.contents.rows if id(row) not in lost]
+        vocabulary.rows = [r for r in kept if id(r) in again or type(r.value) is not fmpq] + rows
+        errors: list[ExactError] = []
+        made = Compiled.__new__(Compiled)
+        made.vocabulary, made.assembly = vocabulary, Assembly(added, vocabulary, errors, network)
+        if errors:
+            return None
+        kept += [row for row in made.assembly.rows if id(row) not in again and row.key in heads]
+        vocabulary.rows = made.assembly.rows = kept
+        made.contents = replace(self.contents, rows=kept)
+        return made
+
+    @cached_property
+    def _listed(self) -> queries.ListedQuestions:
+        return queries.ListedQuestions(self.vocabulary.signature, self.assembly.network.slots)
 
     def question(
         self, query: object, given: object = None, signature: Signature | None = None

@@ -27,7 +27,7 @@ from exact.probability.models.constraints import ANY_SITUATION
 from exact.probability.models.equality import Identity, identity
 from exact.probability.models.pgmpy_networks import statements_of_pgmpy
 from exact.probability.models.reading import ModelReader
-from exact.probability.models.revision import revise
+from exact.probability.models.revision import add_statements, supersede
 from exact.probability.models.rules import with_value
 from exact.probability.models.statements import Contents, Row, heading
 from exact.probability.models.vocabulary import SITUATION
@@ -63,14 +63,12 @@ class Model(Shown):
         declarations: str = "",
     ) -> None:
         contents = Contents()
-        self._build(
-            contents, revise(contents, judgements, individuals, exclusive, thresholds, declarations)
+        errors = add_statements(
+            contents, judgements, individuals, exclusive, thresholds, declarations
         )
+        self._take(Compiled(contents, errors))
 
-    def _build(
-        self, contents: Contents, errors: list[ExactError], label: str | None = None
-    ) -> Model:
-        made = Compiled(contents, errors)
+    def _take(self, made: Compiled, label: str | None = None) -> Model:
         self.__dict__.update(
             _compiled=made, _assembly=made.assembly, _contents=made.contents, label=label
         )
@@ -83,7 +81,7 @@ class Model(Shown):
         """Read the text of a model file. The error reports every bad line."""
         reader = ModelReader(Contents())
         reader.read(text, file)
-        return Model.__new__(Model)._build(reader.contents, reader.errors)
+        return Model.__new__(Model)._take(Compiled(reader.contents, reader.errors))
 
     @staticmethod
     def load(path: FilePath) -> Model:
@@ -129,9 +127,14 @@ class Model(Shown):
         declarations: str = "",
     ) -> Model:
         """A new model with these additions. A new row takes the place of those it overlaps."""
-        contents = self._contents.copy()
-        errors = revise(contents, judgements, individuals, exclusive, thresholds, declarations)
-        return Model.__new__(Model)._build(contents, errors)
+        contents = replace(self._contents, rows=[], rules=[]).copy()
+        errors = add_statements(
+            contents, judgements, individuals, exclusive, thresholds, declarations
+        )
+        if errors or not (made := self._compiled.with_rows(contents)):
+            supersede(self._contents, contents)
+            made = Compiled(contents, errors)
+        return Model.__new__(Model)._take(made)
 
     @property
     def signature(self) -> Signature:
@@ -343,4 +346,4 @@ def compiled(model: Model) -> Compiled:
 
 def model_of(contents: Contents, label: str | None = None) -> Model:
     """For our own modules: a model from its contents."""
-    return Model.__new__(Model)._build(contents, [], label)
+    return Model.__new__(Model)._take(Compiled(contents, []), label)

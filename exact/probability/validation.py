@@ -29,7 +29,7 @@ from exact.probability.models.statements import (
 from exact.probability.models.vocabulary import SITUATION, Vocabulary
 from exact.probability.rules.adjectives import as_spelt, noun_of, subsective_in
 from exact.ttr.counting import comparisons
-from exact.ttr.terms import REC, TYPE, Graph, Listing, Name, PType, Record
+from exact.ttr.terms import IND, REC, TYPE, Graph, Listing, Name, PType, Record
 
 DEFAULT_THRESHOLD = fmpq(1, 2)
 
@@ -39,25 +39,36 @@ def as_fraction(value: fmpq) -> Fraction:
 
 
 class Assembly:
-    """Builds `network`, and adds to `errors` each fault that it can find."""
+    """Builds `network`, and adds to `errors` each fault that it can find.
+
+    With a `base`, the vocabulary's rows take the place of that network's for their judgements.
+    """
 
     def __init__(
-        self, contents: Contents, vocabulary: Vocabulary, errors: list[ExactError]
+        self,
+        contents: Contents,
+        vocabulary: Vocabulary,
+        errors: list[ExactError],
+        base: Network | None = None,
     ) -> None:
         self._errors, self._vocabulary = errors, vocabulary
         self.conditions = SideConditions()
-        self.network = Network()
-        self.posteriors = Posteriors(self.network)
         self._cases = {frozenset(ALWAYS.conditions): ALWAYS}
         self._cases_by_id: dict[int, Case] = {}  # since terms are slow to hash
         self.thresholds: dict[str, Number] = {}
         for name, (value, place) in contents.thresholds.items():
             self._attempt(place, self._threshold, name, value)
         tables = self._tables(vocabulary.rows)
+        self.network = base.without(tables) if base else Network()
+        self.posteriors = Posteriors(self.network)
         self.rows = [row for table in tables.values() for row in table.rows]
         if errors:
             return  # a line that was lost would make sound tables look incomplete
         self._variables(tables)
+        if base:
+            self.network.objects = base.objects | {subject: None for subject, _ in tables}
+        else:
+            self._objects(tables)
         self._entailments(contents)
         if not errors:
             self._attempt(None, self._check_dependent)
@@ -117,7 +128,7 @@ class Assembly:
         return case
 
     def _variables(self, tables: dict[Key, Table]) -> None:
-        network, signature = self.network, self._vocabulary.signature
+        network = self.network
         parents = {key for case in self._cases.values() for key, _ in case.conditions}
         suspect = [] if parents <= tables.keys() else self.rows
         mentions: list[tuple[Key, Row | Group]] = [
@@ -139,16 +150,23 @@ class Assembly:
                 network.add(Variable([table]))
             elif key not in network.slots:
                 network.add(Variable([tables[member] for member in self._groups[key].keys]))
+
+    def _objects(self, tables: dict[Key, Table]) -> None:
+        network, signature = self.network, self._vocabulary.signature
         mentioned = (part for _, parts in network.witnesses for part in parts)
         compound = [*self._vocabulary.definitions.values(), *mentioned]
         network.objects = {key[0]: None for key in tables}
         network.objects.update(
             {part: None for part in compound if isinstance(part, Record | Graph | Listing)}
         )
-        network.objects.update(
-            {Name(name): None for name, types in signature.names.items() if types == [SITUATION]}
-        )
-        network.types = {name for name, types in signature.names.items() if types[0] == TYPE}
+        # Only a name with no judgement, or one that is a type too, can be of these kinds.
+        others = {
+            name: types
+            for name, types in signature.names.items()
+            if type(types[0]) is not PType and types[0] is not IND
+        }
+        network.objects.update({Name(name): None for name in others if others[name] == [SITUATION]})
+        network.types = {name for name, types in others.items() if types[0] == TYPE}
         network.types |= {"⊥", *signature.abbreviations}
 
     def _enter_group(self, group: Group) -> None:

@@ -1,5 +1,6 @@
 import os
 import pickle
+import random
 from pathlib import Path
 
 import pytest
@@ -184,3 +185,30 @@ def test_bad_paths(tmp_path, saved):
 def test_an_individual_with_a_combining_accent_is_saved_whole(folder):
     model = Model(individuals=["Jose\u0301"])
     assert reopened(model, folder) == model == Model(individuals=["Jos\xe9"])
+
+
+def test_a_revised_model_is_the_one_that_its_text_gives():
+    draw = random.Random(3)
+    start = """a, b : Ind\nsituation t\np(s : f(a)) = .5\np(s : f(b)) = q\np(s : g(a)) = .1
+        p(d : H) = .5\np(d : T) = .25\nexclusive d : H, d : T
+        p(e : E | s : f(a)) = .9\np(e : E | not s : f(a)) = .2"""
+    keys = ["s : f(a)", "s : f(b)", "t : g(b)", "u : f(a)", "d : H", "t : H", "e : E", "a : Ind"]
+    keys += ["e : E | s : f(a)", "e : E | not s : f(a)", "e : H | s : g(a)", "e : H | not s : g(a)"]
+    queries = ["E", "H ∨ T", "H′", "[x : Ind, c : g(x)]", "t : H", "every(f, g)", "E, f(a), g(a)"]
+    for _ in range(15):
+        model = Model.parse(start)
+        for _ in range(4):
+            rows = {key: draw.choice([0, 0.3, 0.8, 1, "r"]) for key in draw.sample(keys, 2)}
+            before = list(map(model.p, queries))
+            try:
+                # A declaration makes it check the whole model again.
+                expected = model.revised(rows, declarations=f"type New{len(str(model))}")
+            except ExactError:
+                with pytest.raises(ExactError):
+                    model.revised(rows)
+                continue
+            old, model = model, model.revised(rows)
+            assert model.judgements == expected.judgements and Model.parse(str(model)) == model
+            assert {*model.conditions} == {*expected.conditions}
+            for query, was in zip(queries, before):
+                assert (model.p(query) - expected.p(query)).expand() == 0 and old.p(query) == was

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple, TypeAlias
 
@@ -122,17 +122,28 @@ class Network:
     _indexes: dict[tuple[str, int], dict[tuple[Term, ...], list[Term]]] = field(
         default_factory=dict
     )
-    _arguments: dict[str, list[tuple[Term, ...]]] = field(default_factory=dict)
 
     def add(self, variable: Variable) -> None:
         for position, table in enumerate(variable.tables):
             subject, kind = table.key
             self.slots[table.key] = slot = variable, position
-            listed = self.witnesses.get(head := head_of(kind))
-            if listed is None:
-                listed = self.witnesses[head] = {}
-                self._arguments.setdefault(head[0], []).append(head[1])
-            listed[subject] = slot
+            self.witnesses.setdefault(head_of(kind), {})[subject] = slot
+
+    def without(self, keys: Collection[Key]) -> Network:
+        """A copy to which these judgements can be added anew."""
+        made = replace(self, slots=dict(self.slots), witnesses=dict(self.witnesses), _indexes={})
+        for head in {head_of(kind) for _, kind in keys}:
+            made.witnesses[head] = dict(self.witnesses.get(head, {}))
+        for key in keys:
+            made.slots.pop(key, None)
+        return made
+
+    @cached_property
+    def _arguments(self) -> dict[str, list[tuple[Term, ...]]]:
+        found: dict[str, list[tuple[Term, ...]]] = {}
+        for predicate, arguments in self.witnesses:
+            found.setdefault(predicate, []).append(arguments)
+        return found
 
     def stand_in(self, head: Head) -> Head:
         """An intersective green(a, P) that is not listed has its witnesses from green(a, THING)."""

@@ -258,9 +258,8 @@ class ModelReader:
 
     def _postulate(self, reader: Reader, left: Node, right: Node | None) -> list[Postulate]:
         kind = reader.read(left)
-        if right is None and (
-            (is_atomic(kind) and not kind.reach) or not isinstance(kind, _CLAIMS)
-        ):
+        is_claim = isinstance(kind, _CLAIMS) and (kind.reach or not is_atomic(kind))
+        if right is None and not is_claim:
             raise ParseError("this line is neither a judgement nor a postulate", LINE_HINT)
         return [Postulate(kind, None if right is None else reader.read(right), reader.place)]
 

@@ -24,7 +24,7 @@ from exact.ttr.traversal import with_free
 
 @depth_guarded
 @uncollected()
-def revise(
+def add_statements(
     contents: Contents,
     judgements: Mapping[Any, object] | None,
     individuals: Iterable[str],
@@ -36,8 +36,6 @@ def revise(
     if not hasattr(judgements or {}, "items"):
         hint = "pass a dict from judgements to probabilities, or use Model.parse for text"
         raise ExactError(f"cannot make a model from {quoted(judgements, 30)}", hint)
-    old = replace(contents)
-    contents.rows, contents.rules = [], []
     if not hasattr(thresholds or {}, "items"):
         raise ExactError(
             f"thresholds is {quoted(thresholds)}", 'pass a dict, such as {"most": 0.6}'
@@ -73,16 +71,18 @@ def revise(
     contents.groups += [group_of(members, None) for members in groups]
     for name, value in (thresholds or {}).items():
         contents.thresholds[name] = described_probability(value, lambda: "a threshold"), None
-    if old.rows or old.rules:
-        _supersede(old, contents)
     return reader.errors
 
 
-def _supersede(old: Contents, contents: Contents) -> None:
+@depth_guarded
+@uncollected()
+def supersede(old: Contents, contents: Contents) -> None:
     """Put back the old lines, less any row that a new one overlaps.
 
     A general row that is overlapped only in part stays, and the new row is an exception to it.
     """
+    if not (old.rows or old.rules):
+        return
     both = replace(contents, rows=[*old.rows, *contents.rows], rules=[*old.rules, *contents.rules])
     errors: list[ExactError] = []
     vocabulary = Vocabulary(both, errors)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
@@ -14,6 +15,7 @@ from exact.probability.models.constraints import Constraints
 from exact.probability.models.rules import (
     SOMEONE,
     changed_rule,
+    is_atomic,
     require_atomic,
     sides_of,
     situations_in,
@@ -89,7 +91,11 @@ def _located(error: ExactError, place: Place | None) -> ExactError:
 
 
 def _is_flat(key: Key) -> bool:
-    return type(key[0]) is Name and {Name}.issuperset(map(type, key[1].parts))
+    """Whether a judgement is made of names alone."""
+    for part in key[1].parts:
+        if type(part) is not Name:
+            return False
+    return type(key[0]) is Name
 
 
 class Vocabulary:
@@ -103,11 +109,11 @@ class Vocabulary:
         self.rows, self.groups = contents.rows, contents.groups
         self.rules, self.meets = contents.rules, list(contents.meets)
         self._split_meets()
-        self._each_key(lambda key: require_atomic(self._defined(key)))
+        self._each_key(lambda key: require_atomic(self._defined(key)), self._needs_no_defining)
         self._each_rule(lambda rule: with_atomic_keys(changed_rule(rule, self._spelt_out)))
         self._gather(contents.situations)
         self.signature.closed = True
-        self._each_key(self._checked)
+        self._each_key(self._checked, self.is_plainly_typed)
         self._each_rule(lambda rule: changed_rule(rule, self._normal))
         self.meets = list(dict.fromkeys(self._well_typed(self.meets)))
         self.exceptions = set(self._well_typed(contents.exceptions))
@@ -127,6 +133,22 @@ class Vocabulary:
     @cached_property
     def _numbers(self) -> set[Term]:
         return {row.key[0] for row in self.rows if isinstance(row.key[0], Literal)}
+
+    def knowing(self, keys: list[Key]) -> Vocabulary | None:
+        """A copy that has some more judgements; None if they would change what its words mean."""
+        made = copy.copy(self)
+        if keys:
+            made.signature = self.signature.copy()
+        names = made.signature.names
+        for subject, kind in keys:
+            if not self.is_plainly_typed((subject, kind)) or not isinstance(subject, Name):
+                return None
+            known = [own for own in names.get(subject.text, ()) if own != SITUATION]
+            is_type = not isinstance(kind, Name) or names.get(kind.text, [IND])[0] == TYPE
+            if not is_type or BOTTOM in known:
+                return None
+            names[subject.text] = [*known, kind]
+        return made
 
     def is_number(self, numeral: Literal, signature: Signature) -> bool:
         """Whether a numeral stands for itself here, rather than being a name."""
@@ -149,13 +171,15 @@ class Vocabulary:
             self._errors.append(ModelError(message, "spell one of them out", given[names[0]][1]))
         return {name: done[name] for name in given if name in done}
 
-    def _each_key(self, change: Callable[[Key], Key]) -> None:
+    def _each_key(self, change: Callable[[Key], Key], is_settled: Callable[[Key], bool]) -> None:
         """Rows that share a key or their conditions still do so afterwards."""
         keys: dict[int, Key] = {}
         cases: dict[int, Conditions] = {id(()): ()}
 
         def changed(key: Key) -> Key:
-            return keys.get(id(key)) or keys.setdefault(id(key), change(key))
+            return keys.get(id(key)) or keys.setdefault(
+                id(key), key if is_settled(key) else change(key)
+            )
 
         rows, groups = [], []
         items: list[Row | Group] = [*self.rows, *self.groups]
@@ -165,6 +189,9 @@ class Vocabulary:
                     groups.append(Group(tuple(map(changed, item.keys)), item.place))
                     continue
                 old, given, value, place = item
+                if not given and is_settled(old):
+                    rows.append(item)
+                    continue
                 key = keys.get(id(old)) or changed(old)
                 if (case := cases.get(id(given))) is None:
                     is_same = all(changed(parent) is parent for parent, _ in given)
@@ -183,6 +210,9 @@ class Vocabulary:
             except ExactError as error:
                 self._errors.append(_located(error, rule.place))
         self.rules = rules
+
+    def _needs_no_defining(self, key: Key) -> bool:
+        return not self.definitions and _is_flat(key) and (key[1] is IND or is_atomic(key[1]))
 
     def _defined(self, key: Key) -> Key:
         if self.definitions or not _is_flat(key):
@@ -213,28 +243,28 @@ class Vocabulary:
     def _gather(self, situations: dict[str, Place | None]) -> None:
         names, arities = self.signature.names, self.signature.arities
         first_use: dict[str, Place | None] = {}
-        columns: dict[str, list[set[Term]]] = {}
+        mentioned: dict[str, list[tuple[Term, ...]]] = {}
         listed: dict[str, list[Term]] = {}
-        firsts: dict[int, Row] = {}
-        for row in self.rows:
-            firsts.setdefault(id(row.key), row)
-        uses = [(row.key, row.place) for row in firsts.values()]
+        firsts = {id(row.key): row for row in self.rows[::-1]}
+        uses = [(row.key, row.place) for row in self.rows if firsts[id(row.key)] is row]
+        individuals: set[Term] = set()
         for (subject, kind), place in [*uses, *words_in(self.rules)]:
-            if isinstance(subject, Name):
+            if type(subject) is Name:
                 listed.setdefault(subject.text, []).append(kind)
-            if isinstance(kind, Name):
+            if type(kind) is Name:
                 first_use.setdefault(kind.text, place)
-                if kind.text != "Ind":
+                if kind.text == "Ind":
+                    individuals.add(subject)
+                else:
                     names.setdefault(kind.text, [TYPE])
-            elif isinstance(kind, PType) and kind.predicate not in arities:
-                first_use.setdefault(kind.predicate, place)
-                seen = columns.get(kind.predicate)
-                if seen is None:
-                    seen = columns[kind.predicate] = [set() for _ in kind.arguments]
-                for column, argument in zip(seen, kind.arguments):
-                    column.add(argument)
-        for name, types in listed.items():
-            names[name] = [*names.get(name, ()), *types]
+            elif type(kind) is PType and kind.predicate not in arities:
+                if kind.predicate not in mentioned:
+                    first_use.setdefault(kind.predicate, place)
+                    mentioned[kind.predicate] = []
+                mentioned[kind.predicate].append(kind.arguments)
+        names.update(
+            listed | {name: names[name] + listed[name] for name in names if name in listed}
+        )
         names.update({name: [BOTTOM] for name in self.definitions})
         for name, place in situations.items():
             if TYPE in names.setdefault(name, [SITUATION]):
@@ -242,14 +272,22 @@ class Vocabulary:
                 self._errors.append(_located(ModelError(message, "rename one of the two"), place))
         for name in situations_in(self.rules):
             names.setdefault(name, [SITUATION])
-        self._infer_arities(columns, [key for key, _ in uses])
+        self._individuals = {one for one in individuals if type(one) is Name}
+        self._infer_arities(mentioned, individuals | {SOMEONE})
+        self._individual_places = {
+            name: len(arity) for name, arity in arities.items() if {*arity} == {IND}
+        }
         self._refuse_case_twins(first_use)
 
-    def _infer_arities(self, columns: dict[str, list[set[Term]]], keys: list[Key]) -> None:
+    def _infer_arities(
+        self, mentioned: dict[str, list[tuple[Term, ...]]], individuals: set[Term]
+    ) -> None:
         names, arities = self.signature.names, self.signature.arities
         paper = PAPER.arities
-        self._individuals = {Name(name) for name, types in names.items() if IND in types}
-        individuals = {subject for subject, kind in keys if kind == IND} | {SOMEONE}
+        columns = {
+            name: [{own[at] for own in uses if at < len(own)} for at in range(len(uses[0]))]
+            for name, uses in mentioned.items()
+        }
         for name, seen in columns.items():
             arities[name] = tuple(IND if column <= individuals else None for column in seen)
         for name, seen in columns.items():
@@ -292,21 +330,22 @@ class Vocabulary:
 
     def _checked(self, key: Key) -> Key:
         subject, kind = key
-        if _is_flat(key) and self._is_plainly_typed(kind):
+        if self.is_plainly_typed(key):
             return key
         made = self._normal(subject), self._normal(kind, TYPE)
         if any(isinstance(part, Apply) for part in subterms(made[0])):
             raise TypingError(f"{quoted(subject)} has no value", "apply it within its domain")
         return made
 
-    def _is_plainly_typed(self, kind: Term) -> bool:
-        if not isinstance(kind, PType):
-            return isinstance(kind, Name) and (kind == IND or kind.text in self.signature.names)
-        arity = self.signature.arities.get(kind.predicate, ())
-        return len(arity) == len(kind.arguments) and all(
-            place == IND and value in self._individuals
-            for place, value in zip(arity, kind.arguments)
-        )
+    def is_plainly_typed(self, key: Key) -> bool:
+        """Whether a name is judged to be of a known basic type, or of a ptype of individuals."""
+        subject, kind = key
+        if type(subject) is not Name:
+            return False
+        if type(kind) is not PType:
+            return type(kind) is Name and (kind.text == "Ind" or kind.text in self.signature.names)
+        places = self._individual_places.get(kind.predicate)
+        return places == len(kind.parts) and self._individuals.issuperset(kind.parts)
 
     def _normal(
         self, term: Term, expected: Term | None = None, domains: Sequence[Term] = ()
