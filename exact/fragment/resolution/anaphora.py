@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from exact.budget import Meter
-from exact.errors import quoted
+from exact.errors import ParseError, quoted
 from exact.fragment.features import NONE, Features, common
 from exact.fragment.resolution import marks
 from exact.fragment.resolution.mentions import Mention, Mentions
@@ -20,6 +20,10 @@ from exact.ttr.terms import (
 
 _CO_ARGUMENT = "which is another argument of the same word (that takes a reflexive)"
 _NUMBERS = frozenset({"singular", "plural"})
+
+
+class AnaphoraError(ParseError):
+    """A text that parses, but has a pronoun with no antecedent in reach."""
 
 
 class Refusal(NamedTuple):

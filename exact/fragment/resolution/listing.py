@@ -9,11 +9,11 @@ from functools import cached_property, partial
 from typing import Any, NamedTuple
 
 from exact.budget import Meter, depth_guarded
-from exact.errors import ParseError, Place
+from exact.errors import Place
 from exact.fragment.lexicon import Lexicon
 from exact.fragment.parsing import Forest
 from exact.fragment.resolution import marks
-from exact.fragment.resolution.anaphora import Refusal, Resolver
+from exact.fragment.resolution.anaphora import AnaphoraError, Refusal, Resolver
 from exact.fragment.resolution.equivalence import truth_conditions
 from exact.fragment.resolution.mentions import PRONOUNS, Mentions
 from exact.fragment.resolution.scope import Scoper
@@ -154,7 +154,7 @@ class ResolvedReadings(Readings):
                 yield candidate
         if is_empty:
             anaphor, message, hint = refusals[0]
-            raise ParseError(
+            raise AnaphoraError(
                 message, hint, self._place.moved(self._words[anaphor.phrase.start].offset)
             )
 
