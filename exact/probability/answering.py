@@ -5,19 +5,21 @@ from __future__ import annotations
 import itertools
 from collections.abc import Callable
 from fractions import Fraction
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Any
 
 import sympy as sp
 from flint import fmpq
 
 from exact.budget import require
+from exact.collection import uncollected
 from exact.errors import ExactError, UndefinedError, quoted
 from exact.numbers.bridge import from_sympy, result, to_sympy
 from exact.numbers.formula import Number, total
 from exact.numbers.signs import is_zero
 from exact.numbers.substitution import quotients
 from exact.probability.clauses import Grounder
+from exact.probability.events.circuit import Event
 from exact.probability.inference.weighing import Weigher
 from exact.probability.judgements import Claim, Judgement, Key, judgements_in
 from exact.probability.models.statements import heading, lines_of
@@ -51,19 +53,28 @@ class Work:
             )
         return as_fraction(value)
 
+    @uncollected()
     def probability(self, question: Question, any_of: bool = False) -> Number:
         circuit = self.grounder.circuit
         events = [self.grounder.event(judgement) for judgement in question.asked]
         asked = circuit.any_of(events) if any_of else circuit.all_of(events)
-        given = circuit.all_of([self.grounder.event(judgement) for judgement in question.given])
+        return self.probabilities([asked], question.given)[0]
+
+    def probabilities(self, asked: list[Event], conditions: list[Claim]) -> list[Number]:
+        """p(A | B) = p(A ∧ B) / p(B), for each of some events."""
+        circuit = self.grounder.circuit
+        given = circuit.all_of([self.grounder.event(judgement) for judgement in conditions])
         weights = self._model.posteriors.weights(
             circuit, asked, given, lambda event: self.weigher.weight(event)
         )
         # The joint comes first: it is the likelier to be refused, and then no work is lost.
-        both, whole = weights or (self.weigher.joint([asked, given]), self.weigher.weight(given))
+        both, whole = weights or (
+            [self.weigher.joint([event, given]) for event in asked],
+            self.weigher.weight(given),
+        )
         if is_zero(whole):
-            raise self._impossible(question.given)
-        return quotients([both], whole)[0] if question.given else both
+            raise self._impossible(conditions)
+        return quotients(both, whole) if conditions else both
 
     def _impossible(self, given: list[Claim]) -> UndefinedError:
         parts = list(judgements_in(given))
@@ -116,9 +127,11 @@ def distribution_of(
     """Which judgement of an exclusive group holds; `None` stands for none of them."""
     keys = _judgements_of(model, read, variable)
     conditions = read([], given).given
-    is_plain = all(isinstance(value, fmpq) for value in model.thresholds.values())
-    ask = Work(model, {}).probability if is_plain else partial(answer, model)
-    weights = [ask(Question([Judgement(*key)], conditions)) for key in keys]
+    if all(isinstance(value, fmpq) for value in model.thresholds.values()):
+        work = Work(model, {})
+        weights = work.probabilities(list(map(work.grounder.listed, keys)), conditions)
+    else:
+        weights = [answer(model, Question([Judgement(*key)], conditions)) for key in keys]
     subjects, types = zip(*keys)
     if len(set(subjects)) == 1:
         name, labels = _label(subjects[0]), list(map(_label, types))

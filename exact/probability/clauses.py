@@ -72,14 +72,16 @@ class Grounder(ListedEvents):
         all_of, any_of = self.circuit.all_of, self.circuit.any_of
         self._meter.spend()
         match kind, subject:
+            case Name(name), _ if name not in ("Type", "RecType"):  # a ∈ A(T), for a basic type
+                return self.listed((subject, kind))
+            case PType(condition=None), _:  # a ∈ F(T), for a ptype
+                return self.listed((subject, kind))
             case Name("Type"), Name(name):
                 return TRUE if name in self.network.types else FALSE
             case Name("Type"), _:
                 return TRUE if isinstance(subject, _TYPES) else FALSE
             case Name("RecType"), _:
                 return TRUE if isinstance(subject, RecordType) else FALSE
-            case Name() | PType(condition=None), _:  # the model ⟨A, F⟩ says
-                return self.listed((subject, kind))
             case PType(), _:  # any situation witnesses a quantified ptype whose condition holds
                 return self.has_witness(kind)
             case Meet(), _:  # a : T1 and a : T2

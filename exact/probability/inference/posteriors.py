@@ -14,7 +14,7 @@ from typing import Any
 from exact.budget import limit
 from exact.numbers.formula import ONE, ZERO, Number, total
 from exact.probability.components import components
-from exact.probability.events.circuit import TRUE, Circuit, Event
+from exact.probability.events.circuit import FALSE, TRUE, Circuit, Event
 from exact.probability.inference import few_worlds
 from exact.probability.inference.elimination import evidence_in, require_digits
 from exact.probability.inference.elimination_order import Plan, plan_for
@@ -54,15 +54,18 @@ class Posteriors:
         return parts
 
     def weights(
-        self, circuit: Circuit, asked: Event, given: Event, weigh: Callable[[Event], Number]
-    ) -> tuple[Number, Number] | None:
-        """p(asked ∧ given) and p(given); None unless each conjunct is about one variable."""
-        if not self._parts or abs(asked) == TRUE:
+        self, circuit: Circuit, asked: list[Event], given: Event, weigh: Callable[[Event], Number]
+    ) -> tuple[list[Number], Number] | None:
+        """Each p(asked ∧ given), and p(given); None unless each conjunct is about one variable."""
+        if not self._parts:
             return None
-        wanted, others = evidence_in(circuit, [asked], self._parts.__contains__)
-        if others:
+        # A value that cannot occur is a constant, and so about no variable.
+        possible = [event for event in asked if event != FALSE]
+        read = {one: evidence_in(circuit, [one], self._parts.__contains__) for one in possible}
+        targets = {variable for wanted, _ in read.values() for variable in wanted}
+        if TRUE in read or len(targets) != 1 or any(others for _, others in read.values()):
             return None
-        ((target, states),) = wanted.items()
+        (target,) = targets
         part = self._parts[target]
         is_conjunction = given > 0 and type(circuit.nodes[given]) is frozenset
         conjuncts = circuit.parts[given] if is_conjunction else [given]
@@ -72,15 +75,16 @@ class Posteriors:
         if others and self._network.entailed:  # an adjective's children may hang on this part
             return None
         if not all(evidence.values()):
-            return ZERO, ZERO
+            return [ZERO] * len(asked), ZERO
         if (found := part.weights(target, evidence)) is None:
             return None
         weights, whole = found
-        both = total([weights[state] for state in states if state in weights])
+        chosen = [read[event][0][target] if event in read else () for event in asked]
+        both = [total([weights[state] for state in own if state in weights]) for own in chosen]
         if not others:
             return both, whole
         apart = self._weight_apart(circuit, others, weigh)
-        return both * apart, whole * apart
+        return [weight * apart for weight in both], whole * apart
 
     def _weight_apart(
         self, circuit: Circuit, events: list[Event], weigh: Callable[[Event], Number]
