@@ -12,48 +12,72 @@ from typing import Any
 
 import sympy as sp
 
-from exact.errors import ExactError, UndefinedError, UnknownNameError, near_matches, quoted
+from exact.budget import depth_guarded
+from exact.errors import ExactError, UndefinedError, UnknownNameError, listed, near_matches, quoted
 from exact.learning.history import History, ledger_of, ratio
+from exact.learning.joints.matching import something_with
 from exact.numbers.bridge import result, to_number
 from exact.numbers.formula import ONE, product
 from exact.numbers.side_conditions import minimum
 from exact.numbers.substitution import limit, quotients
 from exact.probability.judgements import Compound, Judgement
 from exact.probability.model import Model, compiled
-from exact.ttr.properties import said_of
+from exact.probability.rules.adjectives import noun_of
 from exact.ttr.records import dependencies, unwrapped
-from exact.ttr.reduction import normalise
 from exact.ttr.subtyping import subtype
 from exact.ttr.terms import (
     BOTTOM,
-    IND,
-    Apply,
     Arrow,
     Graph,
     Meet,
     Name,
-    Path,
     PType,
     Record,
     RecordType,
     Term,
     TermLike,
-    Variable,
 )
 from exact.ttr.traversal import instantiate
 
+__all__ = [
+    "adjective",
+    "bayes_rule",
+    "conditional",
+    "count",
+    "disjunctive",
+    "every",
+    "function",
+    "infinite",
+    "most",
+    "negation",
+    "posterior",
+    "probability",
+    "record",
+]
 
+
+@depth_guarded
 def disjunctive(model: Model, judgements: Iterable[Any]) -> sp.Expr:
-    """C1: each step adds p(aₙ : Tₙ) and subtracts the running conjunction. Repair:
-    `Model.p_any`.
+    """C1: each step adds p(aₙ : Tₙ) and subtracts the running conjunction. Repair: `Model.p_any`.
+
+    >>> from exact import printed
+    >>> smiles = {"s1 : T": 0.7, "s2 : T": 0.3, "s3 : T": 0.4}
+    >>> printed.disjunctive(Model(smiles), list(smiles))
+    553/500
     """
-    listed = compiled(model).question(judgements).asked
-    overlaps = [model.p(listed[: count + 1]) for count in range(1, len(listed))]
-    return result(to_number(sp.Add(*map(model.p, listed)) - sp.Add(*overlaps)))
+    asked = compiled(model).question(judgements).asked
+    overlaps = [model.p(asked[: count + 1]) for count in range(1, len(asked))]
+    return result(to_number(sp.Add(*map(model.p, asked)) - sp.Add(*overlaps)))
 
 
+@depth_guarded
 def infinite(term: object, index: sp.Symbol | str) -> sp.Expr:
-    """C2: an infinite ∧ or ∨ as the limit of its terms. Repair: `conjunctive_limit`."""
+    """C2: an infinite ∧ or ∨ as the limit of its terms. Repair: `conjunctive_limit`.
+
+    >>> from exact import printed
+    >>> printed.infinite("1/2", "n"), conjunctive_limit("1/2", "n")
+    (1/2, 0)
+    """
     return limit(term, index)
 
 
@@ -70,8 +94,14 @@ def _judgement(model: Model, query: object, kinds: tuple[Any, Any], example: str
     return asked[0]
 
 
+@depth_guarded
 def function(model: Model, judgement: object) -> sp.Expr:
-    """C3: p(f : T1 → T2) as the product of two factors. Repair: one joint event."""
+    """C3: p(f : T1 → T2) as the product of two factors. Repair: one joint event.
+
+    >>> from exact import printed
+    >>> printed.function(Model({"a : A": 1, "b : A": 0.5, "e : E": 0.8}), "{a ↦ e} : A → E")
+    2/5
+    """
     graph, kind, _ = _judgement(model, judgement, (Graph, Arrow), "{a ↦ e} : Lightning → Thunder")
     inside = [
         part
@@ -89,16 +119,6 @@ def function(model: Model, judgement: object) -> sp.Expr:
     return model.p(inside) * (1 - model.p_any(outside))
 
 
-def _something_with(*properties: Term) -> Term:
-    """A type that has a witness just when [τP] ∧ [τQ] ∧ ... has."""
-    record = Record((("x", Path(Variable(1), ("x",))),))
-    fields = [
-        (f"e{number}", RecordType((("e", Apply(p, record)),)))
-        for number, p in enumerate(properties)
-    ]
-    return normalise(RecordType((("x", IND), *fields)))
-
-
 def _properties(model: Model, quantified: TermLike, name: str) -> tuple[Term, ...]:
     kind = unwrapped(_judgement(model, quantified, (type(None), Term), f"{name}(boy, smile)").type)
     if not isinstance(kind, PType) or kind.predicate != name:
@@ -108,32 +128,60 @@ def _properties(model: Model, quantified: TermLike, name: str) -> tuple[Term, ..
     return kind.arguments
 
 
+@depth_guarded
 def every(model: Model, quantified: TermLike) -> sp.Expr:
-    """C4: p([τP] → [τQ]), which says only "no P, or some Q". Repair: inclusion, as in §3.1."""
+    """C4: p([τP] → [τQ]), which says only "no P, or some Q". Repair: inclusion, as in §3.1.
+
+    >>> from exact import printed
+    >>> model = Model.parse("kim, sandy : Ind \\n s : boy(kim) \\n s : smile(sandy)")
+    >>> printed.every(model, "every(boy, smile)"), model.p("every(boy, smile)")
+    (1, 0)
+    """
     first, second = _properties(model, quantified, "every")
-    return model.p(Arrow("x", _something_with(first), _something_with(second)))
+    return model.p(Arrow("x", something_with(first), something_with(second)))
 
 
+@depth_guarded
 def most(model: Model, quantified: TermLike) -> sp.Expr:
-    """C5: min(1, p(P ∧ Q) / (θ · p(P))). Repair: the probability that the proportion passes θ."""
+    """C5: min(1, p(P ∧ Q) / (θ · p(P))). Repair: the probability that the proportion passes θ.
+
+    >>> from exact import printed
+    >>> model = Model.parse("kim : Ind \\n s : boy(kim) \\n p(s : smile(kim)) = .5")
+    >>> printed.most(model, "most(boy, smile)"), model.p("most(boy, smile)")
+    (1, 1/2)
+    """
     first, second = _properties(model, quantified, "most")
-    below = to_number(model.threshold() * model.p(_something_with(first)))
+    below = to_number(model.threshold() * model.p(something_with(first)))
     if below == 0:
         raise UndefinedError(
             "the typeset formula for most is 0/0 here", "§3.1 makes it true with no P"
         )
     return result(
-        minimum([ONE, *quotients([to_number(model.p(_something_with(first, second)))], below)])
+        minimum([ONE, *quotients([to_number(model.p(something_with(first, second)))], below)])
     )
 
 
+@depth_guarded
 def negation(model: Model, type_: TermLike) -> sp.Expr:
-    """C6: p(f : ¬T) is 1 if T is empty and 0 otherwise. Repair: 1 − p(T), as in the proof."""
-    return sp.Piecewise((1, sp.Eq(model.p(type_), 0)), (0, True))
+    """C6: p(f : ¬T) is 1 if T is empty and 0 otherwise. Repair: 1 − p(T), as in the proof.
+
+    >>> from exact import printed
+    >>> printed.negation(Model({"a : A": 0.1}), "A")
+    0
+    """
+    chance = result(compiled(model).weight(compiled(model).question(type_)))
+    return sp.Piecewise((1, sp.Eq(chance, 0)), (0, True))
 
 
+@depth_guarded
 def record(model: Model, judgement: object) -> sp.Expr:
-    """C7: clause 3 conditions on the arguments of the dependent fields. Repair: the joint."""
+    """C7: clause 3 conditions on the arguments of the dependent fields. Repair: the joint.
+
+    >>> from exact import printed
+    >>> model = Model({"a : Ind": 0.5, "s : boy(a)": 0.8})
+    >>> printed.record(model, "[x = a, c = s] : [x : Ind, c : boy(x)]")
+    4/5
+    """
     found = _judgement(
         model, judgement, (Record, RecordType), "[x = a, c = s] : [x : Ind, c : boy(x)]"
     )
@@ -149,9 +197,15 @@ def record(model: Model, judgement: object) -> sp.Expr:
     )
 
 
+@depth_guarded
 def count(history: History, type_: TermLike, relation: str = "subtype") -> sp.Expr:
-    """C8, C9: ‖T‖ as a plain sum over the rows whose type is a "subtype" of T (the text) or
-    "equal" to it (the formula). Repair: one degree for each situation, `History.count`."""
+    """C8, C9: ‖T‖ as a plain sum over the rows whose type is a "subtype" of T (the text) or "equal"
+    to it (the formula). Repair: one degree for each situation, `History.count`.
+
+    >>> from exact import printed
+    >>> printed.count(History([("s", "A", 1), ("s", "A ∧ B", 1)]), "A")
+    2
+    """
     if relation not in ("subtype", "equal"):
         raise UnknownNameError(
             f"unknown relation {quoted(relation)}", near_matches(relation, ["subtype", "equal"])
@@ -161,47 +215,81 @@ def count(history: History, type_: TermLike, relation: str = "subtype") -> sp.Ex
     return sp.Add(*(row.prob for row in history.about(kind) if fits(row.sit_type)))
 
 
+@depth_guarded
 def conditional(
     history: History, type_: TermLike, given: TermLike, relation: str = "subtype"
 ) -> sp.Expr:
-    """C8, C9: ‖T1 ∧ T2‖ / ‖T2‖ with the typeset count. Repair: `History.conditional`."""
+    """C8, C9: ‖T1 ∧ T2‖ / ‖T2‖ with the typeset count. Repair: `History.conditional`.
+
+    >>> from exact import printed
+    >>> printed.conditional(History([("s", "A", 1), ("s", "A ∧ B", 1)]), "B", given="A")
+    1/2
+    """
     whole = count(history, given, relation)
     both = count(history, Meet(*map(ledger_of(history).read, (given, type_))), relation)
     return result(ratio(to_number(both), to_number(whole)))
 
 
+@depth_guarded
 def bayes_rule(history: History, conclusion: TermLike, evidence: Iterable[TermLike]) -> sp.Expr:
-    """C10: prior(C) · Π p(E | C) / Π prior(E). Repair: normalise over the conclusions."""
-    listed = [evidence] if isinstance(evidence, str) else list(evidence)
-    below = product(to_number(history.prior(kind)) for kind in listed)
+    """C10: prior(C) · Π p(E | C) / Π prior(E). Repair: normalise over the conclusions.
+
+    >>> from exact import printed
+    >>> seen = History([("s", "C ∧ E ∧ F", 1), ("t", "D", 1)])
+    >>> printed.bayes_rule(seen, "C", ["E", "F"])
+    2
+    """
+    given = [evidence] if isinstance(evidence, Term) else listed(evidence, "the evidence")
+    conclusion, *given = map(ledger_of(history).read, [conclusion, *given])
+    below = product(to_number(history.prior(kind)) for kind in given)
     if below == 0:
         raise UndefinedError(
             "the typeset rule divides by a prior of 0", "use evidence that was observed"
         )
-    above = [history.prior(conclusion), *(history.conditional(kind, conclusion) for kind in listed)]
+    above = [history.prior(conclusion), *(history.conditional(kind, conclusion) for kind in given)]
     return result(quotients([product(map(to_number, above))], below)[0])
 
 
+@depth_guarded
 def posterior(history: History, conclusion: TermLike, evidence: Mapping[Any, object]) -> sp.Expr:
-    """C11: the rule for one combination of evidence, times its probability. Repair: sum
-    over all.
+    """C11: the rule for one combination of evidence, times its probability. Repair: sum over all.
+
+    >>> from exact import printed
+    >>> printed.posterior(History([("s", "C ∧ E", 1)]), "C", {"E": 0.5})
+    1/2
     """
+    if not isinstance(evidence, Mapping):
+        raise ExactError("the evidence has no probabilities", 'pass a dict such as {"Red": 0.9}')
     chances = [result(to_number(chance)) for chance in evidence.values()]
     return bayes_rule(history, conclusion, evidence) * sp.Mul(*chances)
 
 
+@depth_guarded
 def adjective(model: Model, modified: TermLike) -> sp.Expr:
-    """C12: p(P(a) | green(a, P)) with nothing to tie them, which is p(P(a)). Repair: it is 1."""
+    """C12: p(P(a) | green(a, P)) with nothing to tie them, which is p(P(a)). Repair: it is 1.
+
+    >>> from exact import printed
+    >>> model = Model({"s : boy(a)": 0.5, "s : green(a, boy)": 0.1}, individuals=["a"])
+    >>> printed.adjective(model, "green(a, boy)")
+    1/2
+    """
     kind = _judgement(model, modified, (type(None), PType), "green(kim, boy)").type
     if len(kind.arguments) != 2:
         raise ExactError(
             f"{quoted(kind)} is not a modified noun", "pass one such as green(kim, boy)"
         )
-    return model.p(said_of(kind.arguments[1], kind.arguments[0]))
+    return model.p(noun_of(kind))
 
 
+@depth_guarded
 def probability(model: Model, query: object) -> tuple[str, sp.Expr] | None:
-    """The reading that bears on a query's outermost construction, and its typeset value."""
+    """The reading that bears on a query's outermost construction, and its typeset value.
+
+    >>> from exact import printed
+    >>> model = Model.parse("kim, sandy : Ind \\n s : boy(kim) \\n s : smile(sandy)")
+    >>> printed.probability(model, "every(boy, smile)")
+    ('C4', 1)
+    """
     asked, given = compiled(model).question(query)
     if given or len(asked) != 1 or isinstance(asked[0], Compound) or not asked[0].holds:
         return None

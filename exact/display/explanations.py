@@ -24,17 +24,24 @@ _MOST_PARTS, _MOST_LEVELS = 5, 3
 
 @dataclass(frozen=True, repr=False)
 class Explanation(Shown):
-    page: Page
+    _page: Page
 
 
 @page.register
 def _explanation(explanation: Explanation) -> Page:
-    return explanation.page
+    return explanation._page
 
 
 @depth_guarded
 def explain(subject: Model | Distribution, query: Any = None, given: Any = None) -> Explanation:
-    """`explain(model, query)` for a probability; `explain(posterior)` for an RSA listener."""
+    """`explain(model, query)` for a probability; `explain(posterior)` for an RSA listener.
+
+    >>> explain(Model({"a : A": 0.5, "b : A": 0.2}), "A")
+    p(A)  =  0.6000  3/5
+    at least one of these 2, independent
+      a : A                               0.5000  1/2
+      b : A                               0.2000  1/5
+    """
     if isinstance(subject, Model) and query is not None:
         return Explanation(_probability(subject, query, given))
     if reasons := preference(subject):

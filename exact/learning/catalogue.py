@@ -8,7 +8,7 @@ import string
 from collections.abc import Iterable, Iterator, Sequence
 
 from exact.errors import ModelError, ParseError, UnknownNameError, quoted
-from exact.probability.models.vocabulary import twin_key
+from exact.probability.models.names import twin_key
 from exact.spelling import folded
 from exact.ttr.notation.declarations import bare_signature
 from exact.ttr.operations import as_term

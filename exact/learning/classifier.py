@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
-from exact.budget import depth_guarded, require
+from exact.budget import depth_guarded, guarded_methods, require
 from exact.errors import (
     ExactError,
     ModelError,
@@ -52,6 +52,7 @@ def _labelled(labels: dict[Term, Any], key: object) -> Any:
         return key
 
 
+@guarded_methods
 class BayesClassifier(Shown):
     """A naive Bayes classifier that reads its counts from a history, as that grows.
 
@@ -70,8 +71,7 @@ class BayesClassifier(Shown):
         evidence: Iterable[Any],
         smoothing: object = 0,
     ) -> None:
-        if not isinstance(history, History):
-            raise ExactError(f"{quoted(history)} is not a history", "make one with History(rows)")
+        ledger = ledger_of(history)
         self.history, self._conditions = history, SideConditions()
         self.conclusions = tuple(_listed(conclusions))
         self.evidence: tuple[Any, ...] = tuple(
@@ -79,7 +79,6 @@ class BayesClassifier(Shown):
             for item in _listed(evidence)
         )
         self._smoothing = self._conditions.weight(smoothing, lambda: "the smoothing")
-        ledger = ledger_of(history)
         self._types = [ledger.read(label) for label in self.conclusions]
         self._groups = [
             list(map(ledger.read, getattr(item, "conclusions", item))) for item in self.evidence
@@ -212,12 +211,16 @@ class BayesClassifier(Shown):
         ]
         return quotients(tops, mass)
 
-    @depth_guarded
     def classify(self, evidence: Any = ()) -> Distribution:
         """The distribution over the conclusions.
 
         The evidence is a mapping from types to probabilities, a list of certain types, or a list
         of such things and of propositions. A group that it leaves out is summed out.
+
+        >>> seen = History([("s1", "Apple ∧ Red", 1), ("s2", "Pear", 1)])
+        >>> kappa = BayesClassifier(seen, ["Apple", "Pear"], ["Red"])
+        >>> kappa.classify({"Red": 0.9})["Apple"]
+        9/10
         """
         conditions = SideConditions()
         posterior = self._posterior(self._observed(evidence, conditions), conditions)
@@ -228,8 +231,16 @@ class BayesClassifier(Shown):
             dict(zip(self.conclusions, posterior)), ("conclusion",), conditions, respell
         )
 
+    @depth_guarded
     def __call__(self, situation: object, evidence: Any = ()) -> frozenset[Proposition]:
-        """κ(r): the conclusions about a situation, as propositions that a history can take."""
+        """κ(r): the conclusions about a situation, as propositions that a history can take.
+
+        >>> seen = History([("s1", "Apple ∧ Red", 1), ("s2", "Pear", 1)])
+        >>> kappa = BayesClassifier(seen, ["Apple", "Pear"], ["Red"])
+        >>> seen.extend(kappa("s3", "Red"))
+        >>> seen.count("Apple")
+        2
+        """
         sit, numbers = (
             as_object(situation_of(situation)),
             numbers_of(self.classify(evidence)).values(),

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Any, overload
+from typing import Any, SupportsIndex, overload
 
 import sympy as sp
 
-from exact.budget import depth_guarded
+from exact.budget import guarded_methods
+from exact.collection import uncollected
 from exact.errors import (
     ExactError,
     Place,
@@ -23,28 +24,27 @@ from exact.learning.frames import WideFrame, is_wide
 from exact.learning.joints.atoms import counts_for
 from exact.learning.ledger import Ledger
 from exact.learning.rows import (
-    UNOBSERVED,
     Entry,
     Gap,
     Groups,
     HistoryText,
-    as_object,
+    as_proposition,
+    as_row,
     history_lines,
+    judgement_in,
     listed_rows,
     require_readable,
     situation_of,
     triple,
 )
 from exact.learning.unobserved import overlap, topics
-from exact.numbers.bridge import result, to_sympy
+from exact.numbers.bridge import result
 from exact.numbers.formula import ZERO, Number, total
 from exact.numbers.signs import is_zero
 from exact.numbers.substitution import Assignment, quotients, substituted
 from exact.numbers.writing import require_writable
-from exact.probability.austinian import austinian
-from exact.probability.judgements import Judgement, Proposition
+from exact.probability.judgements import Proposition
 from exact.probability.model import Model
-from exact.probability.queries import unpacked
 from exact.shown import Shown
 from exact.text import FilePath, read_file, write_file
 from exact.ttr.terms import REC, Complement, Term, TermLike
@@ -52,6 +52,7 @@ from exact.ttr.terms import REC, Complement, Term, TermLike
 _TOTALS = ("situations", "probabilities")
 
 
+@guarded_methods
 class History(Shown, Sequence[Proposition]):
     """Rows (situation, type, probability). It grows by `append`, and its counts keep up.
 
@@ -88,7 +89,7 @@ class History(Shown, Sequence[Proposition]):
         """The rows are added in one step, and all else follows them."""
         if self._kept.size != len(self._rows):
             ledger = Ledger(self.exclusive)
-            ledger.size = len(ledger.add(list(map(_row, self._rows)), None, []))
+            ledger.size = len(ledger.add(list(map(as_row, self._rows)), None, []))
             self._kept = ledger
         return self._kept
 
@@ -112,8 +113,12 @@ class History(Shown, Sequence[Proposition]):
         return History(WideFrame(frame, situation), exclusive)
 
     @staticmethod
-    @depth_guarded
     def parse(text: str, file: str = "") -> History:
+        """Read the text of a history file.
+
+        >>> History.parse("p(s1 : Apple) = 0.9").count("Apple")
+        9/10
+        """
         read = HistoryText(text, file)
         history = History((), read.groups)
         history._extend(read.rows, read.places, read.errors)
@@ -121,6 +126,7 @@ class History(Shown, Sequence[Proposition]):
 
     @staticmethod
     def load(path: FilePath) -> History:
+        """Read a history file."""
         return History.parse(read_file(path), str(path))
 
     def __str__(self) -> str:
@@ -128,17 +134,27 @@ class History(Shown, Sequence[Proposition]):
         return "".join(line + "\n" for line in history_lines(self._rows, self.exclusive))
 
     def save(self, path: FilePath) -> None:
-        """Write the history to a file. A failure leaves any old file whole."""
+        """Write the history to a file. A failure leaves any old file whole.
+
+        >>> History([("s1", "Apple", 0.9)]).save("fruit.history")
+        >>> len(History.load("fruit.history"))
+        1
+        """
         require_writable(entry.value for entry in self._entries)
         require_readable(self._rows, self.exclusive)
         write_file(path, str(self))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _grown, (list(map(_row, self._rows)), self.exclusive)
+        return _grown, (list(map(as_row, self._rows)), self.exclusive)
 
     def append(self, *row: Any) -> None:
-        """Add one row, given whole or as three arguments; or the set of rows that a
-        classifier gave.
+        """Add one row, given whole or as three arguments; or the set of rows that a classifier
+        gave.
+
+        >>> seen = History()
+        >>> seen.append("s1", "Apple", 0.9)
+        >>> seen.count("Apple")
+        9/10
         """
         if len(row) == 1 and isinstance(row[0], set | frozenset):
             signature = self._ledger.catalogue.signature
@@ -146,9 +162,14 @@ class History(Shown, Sequence[Proposition]):
         else:
             self.extend([row[0] if len(row) == 1 else row])
 
-    @depth_guarded
     def extend(self, rows: Iterable[Any]) -> None:
-        """Add rows: all of them, or none if one is bad."""
+        """Add rows: all of them, or none if one is bad.
+
+        >>> seen = History()
+        >>> seen.extend([("s1", "Apple", 0.9), ("s2", "Pear", 1)])
+        >>> seen.total()
+        2
+        """
         if is_wide(rows):
             self._refuse_misfit(rows := WideFrame(rows))
         self._extend(list(listed_rows(rows)), None, [])
@@ -167,7 +188,8 @@ class History(Shown, Sequence[Proposition]):
         self, rows: list[Any], places: list[Place] | None, errors: list[ExactError]
     ) -> None:
         ledger = self._ledger
-        self._rows.extend(ledger.add(rows, places, errors))
+        with uncollected():
+            self._rows.extend(ledger.add(rows, places, errors))
         ledger.size = len(self._rows)
 
     def count(self, type_: TermLike) -> sp.Expr:
@@ -179,7 +201,6 @@ class History(Shown, Sequence[Proposition]):
         """
         return result(self._ledger.count(self._ledger.read(type_)))
 
-    @depth_guarded
     def p(self, query: object) -> sp.Expr:
         """p(s : T) for one situation, given a judgement, a pair or an Austinian proposition.
 
@@ -188,7 +209,7 @@ class History(Shown, Sequence[Proposition]):
         2/5
         """
         ledger = self._ledger
-        subject, written, holds = _judgement(query, ledger.catalogue)
+        subject, written, holds = judgement_in(query, ledger.catalogue.signature)
         situation, kind = situation_of(subject), ledger.read(written)
         if situation not in ledger.counts.judged:
             hint = near_matches(situation, ledger.counts.judged, "add a row for it")
@@ -198,12 +219,16 @@ class History(Shown, Sequence[Proposition]):
             raise UndefinedError(message, "a BayesClassifier can infer it from what was observed")
         return result(ledger.counts.degree(situation, kind if holds else Complement(kind)))
 
-    @depth_guarded
     def about(self, type_: TermLike) -> list[Proposition]:
-        """𝔍_T: the propositions whose type is a subtype of this one, up to relabelling."""
+        """𝔍_T: the propositions whose type is a subtype of this one, up to relabelling.
+
+        >>> seen = History([("s1", "Apple ∧ Red", 1), ("s2", "Apple", 0.5)])
+        >>> [row.prob for row in seen.about("Apple")]
+        [1, 1/2]
+        """
         kind = self._ledger.read(type_)
         fits = {other: counts_for(other, kind) for other in self._ledger.catalogue.types}
-        return [_proposition(entry) for entry in self._entries if fits[entry.type]]
+        return [as_proposition(entry) for entry in self._entries if fits[entry.type]]
 
     def _total(self, over: str, observing: Term = REC) -> Number:
         if over not in _TOTALS:
@@ -223,19 +248,28 @@ class History(Shown, Sequence[Proposition]):
         return result(self._total(over))
 
     def prior(self, type_: TermLike, over: str = "situations") -> sp.Expr:
-        """‖T‖ / Σ(𝔍), over the situations where T is not unobserved; 0 if there are none."""
+        """‖T‖ / Σ(𝔍), over the situations where T is not unobserved; 0 if there are none.
+
+        >>> seen = History([("s1", "Apple ∧ Red", 1), ("s2", "Apple", 0.5)])
+        >>> seen.prior("Apple")
+        3/4
+        """
         kind = self._ledger.read(type_)
         return result(ratio(self._ledger.count(kind), self._total(over, kind)))
 
     def conditional(self, type_: TermLike, given: TermLike | Sequence[TermLike]) -> sp.Expr:
-        """‖T1 ∧ T2‖ / ‖T2‖, and 0 if T2 was never seen. A list of types stands for their meet."""
+        """‖T1 ∧ T2‖ / ‖T2‖, and 0 if T2 was never seen. A list of types stands for their meet.
+
+        >>> seen = History([("s1", "Apple ∧ Red", 1), ("s2", "Apple", 0.5)])
+        >>> seen.conditional("Red", given="Apple")
+        2/3
+        """
         ledger = self._ledger
         parts = map(ledger.read, [given] if isinstance(given, Term) else listed(given, "given"))
         kind, *condition = ledger.read(type_), *parts
         both, whole = ledger.count(*condition, kind), ledger.count(*condition, observing=kind)
         return result(ratio(both, whole))
 
-    @depth_guarded
     def model(
         self,
         combine: str = "max",
@@ -244,6 +278,9 @@ class History(Shown, Sequence[Proposition]):
         """The model of §4.2. Repeated judgements are combined by "max", "mean" or "weighted" mean.
 
         `weights` has one number for each row, or is a function of a proposition.
+
+        >>> History([("s", "Apple", 0.9), ("s", "Apple", 0.5)]).model("mean").p("s : Apple")
+        7/10
         """
         self._ledger.counts.refuse_misspelt_groups(None)
         shares = list(map(weights, self)) if callable(weights) else listed(weights, "weights")
@@ -257,23 +294,28 @@ class History(Shown, Sequence[Proposition]):
         return self._ledger.conditions().listed()
 
     def substitute(self, assignment: Assignment) -> History:
+        """The history at these values of its symbols."""
         values = substituted([entry.value for entry in self._entries], assignment)
         rows = [row._replace(value=value) for row, value in zip(self._entries, values)]
-        return _grown([*map(_row, rows), *map(_row, self._ledger.gaps)], self.exclusive)
+        return _grown([*map(as_row, rows), *map(as_row, self._ledger.gaps)], self.exclusive)
 
     def __len__(self) -> int:
         return len(self._entries)
 
     def __iter__(self) -> Iterator[Proposition]:
-        return map(_proposition, self._entries[:])
+        return map(as_proposition, self._entries[:])
 
     @overload
     def __getitem__(self, index: int) -> Proposition: ...
     @overload
     def __getitem__(self, index: slice) -> list[Proposition]: ...
     def __getitem__(self, index: Any) -> Any:
-        chosen = self._entries[index]
-        return list(map(_proposition, chosen)) if isinstance(index, slice) else _proposition(chosen)
+        if isinstance(index, slice):
+            return list(map(as_proposition, self._entries[index]))
+        if not isinstance(index, SupportsIndex):
+            hint = "for one situation's probability, write history.p('s1 : Apple')"
+            raise ExactError(f"rows go by number, not by {quoted(index)}", hint)
+        return as_proposition(self._entries[index])
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, History):
@@ -293,27 +335,11 @@ def ratio(top: Number, bottom: Number) -> Number:
 
 def ledger_of(history: History) -> Ledger:
     """What the classifier and the typeset formulas read, in the exact domain."""
+    if not isinstance(history, History):
+        raise ExactError(
+            f"this {type(history).__name__} is not a history", "make one with History(rows)"
+        )
     return history._ledger
-
-
-def _judgement(query: object, catalogue: Catalogue) -> Judgement:
-    if (
-        written := query
-        if isinstance(query, Proposition)
-        else austinian(query, catalogue.signature)
-    ):
-        return Judgement(written.sit, written.sit_type)
-    if type(query) is tuple and len(query) == 2:
-        return Judgement(*query)
-    match unpacked(query, catalogue.signature, False):
-        case [Judgement(subject) as judgement], [] if subject is not None:
-            return judgement
-    hint = "write s1 : Apple; for a type alone, use count or prior"
-    raise ExactError(f"{quoted(query)} is not one judgement about a situation", hint)
-
-
-def _row(row: Entry | Gap) -> tuple[Term, Term, Number | str]:
-    return as_object(row.situation), row.type, row.value if isinstance(row, Entry) else UNOBSERVED
 
 
 def _grown(rows: list[Any], exclusive: Groups) -> History:
@@ -321,7 +347,3 @@ def _grown(rows: list[Any], exclusive: Groups) -> History:
     history = History((), exclusive)
     history.extend(rows)
     return history
-
-
-def _proposition(entry: Entry) -> Proposition:
-    return Proposition(as_object(entry.situation), entry.type, to_sympy(entry.value))

@@ -10,13 +10,16 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from exact.errors import ExactError, ParseError, Place, quoted
+from exact.numbers.bridge import to_sympy
 from exact.numbers.formula import ONE, Number, symbols_in
 from exact.numbers.numerals import read_number
 from exact.numbers.writing import number_text
 from exact.probability.austinian import Austinian, austinian, is_austinian, read_austinian
-from exact.probability.judgements import Proposition
+from exact.probability.judgements import Judgement, Proposition
 from exact.probability.models.claims import PARSER, claims
+from exact.probability.models.plain_lines import terminals
 from exact.probability.models.reading import read_symbol, symbol_lines
+from exact.probability.queries import unpacked
 from exact.syntax import Node
 from exact.text import cleaned, statements, unquoted
 from exact.ttr.counting import condition_text
@@ -39,10 +42,10 @@ _COLUMNS = (
     ("probability", "prob", "p"),
 )
 # The usual lines, in which any word names a situation. A type is parsed once, however often.
-_WORD = r"(?!(?i:not)\b)\w+"
+_WORD = rf"(?!{terminals('NOT').pattern})\w+"
 _VALUE = r'(?=\S)(?:[^="]|"[^"]*")+'
-_GRADED = re.compile(rf" *[pP]r? *\( *({_WORD}) *:(.+)\) *= *({_VALUE})", re.DOTALL)
-_DECLARATION = re.compile(r" *(?i:symbol|quantifier) +[\w\"]")
+_GRADED = re.compile(rf" *{terminals('_P').pattern} *({_WORD}) *:(.+)\) *= *({_VALUE})", re.DOTALL)
+_DECLARATION = terminals("_SYMBOL", "_QUANTIFIER")
 _CERTAIN = re.compile(rf" *({_WORD}(?: *, *\w+)*) *:(.+)", re.DOTALL)
 
 
@@ -114,9 +117,29 @@ def triple(row: Any, signature: Signature) -> tuple[Any, ...]:
     if len(row) != 3:
         raise ExactError(
             "it does not have three parts",
-            "give (situation, type, probability), or use History.from_frame",
+            "give a list of rows (situation, type, probability), or use History.from_frame",
         )
     return row  # type: ignore[no-any-return]
+
+
+def judgement_in(query: object, signature: Signature) -> Judgement:
+    if written := query if isinstance(query, Proposition) else austinian(query, signature):
+        return Judgement(written.sit, written.sit_type)
+    if type(query) is tuple and len(query) == 2:
+        return Judgement(*query)
+    match unpacked(query, signature, False):
+        case [Judgement(subject) as judgement], [] if subject is not None:
+            return judgement
+    hint = "write s1 : Apple; for a type alone, use count or prior"
+    raise ExactError(f"{quoted(query)} is not one judgement about a situation", hint)
+
+
+def as_row(row: Entry | Gap) -> tuple[Term, Term, Number | str]:
+    return as_object(row.situation), row.type, row.value if isinstance(row, Entry) else UNOBSERVED
+
+
+def as_proposition(entry: Entry) -> Proposition:
+    return Proposition(as_object(entry.situation), entry.type, to_sympy(entry.value))
 
 
 def _types(entries: Sequence[Entry | Gap], exclusive: Groups) -> dict[Term, None]:
@@ -186,7 +209,7 @@ class HistoryText:
         self._numbers: dict[str, Number | str] = {UNOBSERVED: UNOBSERVED}
         self._signature = bare_signature()
         places = list(statements(text, file, continued="[,"))
-        for place in sorted(places, key=lambda place: not _DECLARATION.match(place.text)):
+        for place in sorted(places, key=lambda place: not _DECLARATION.match(place.text.lstrip())):
             try:
                 self._read(place)
             except ExactError as error:
@@ -245,4 +268,5 @@ class HistoryText:
                 written = query.children[0].children[0].children[0]
                 self._add(_subject(written, reader, subject), kind, place, value.start_pos)
             case _:
-                raise ParseError("this line does not belong in a history", _HINT)
+                hint = _HINT if " " in place.text else "for a file, use History.load"
+                raise ParseError("this line does not belong in a history", hint)

@@ -17,8 +17,8 @@ from exact.logic.countermodels import Structure
 from exact.logic.formulas import Formula, Relation, Thing, all_of, atoms_in, denied
 from exact.logic.translation import Translator, filled
 from exact.probability.model import Model, compiled
-from exact.probability.models.postulates import postulates, read_postulates
 from exact.probability.rules.adjectives import subsective_in
+from exact.probability.rules.postulates import postulates, read_postulates
 from exact.ttr.counting import comparisons, condition_text
 from exact.ttr.notation.declarations import PAPER
 from exact.ttr.notation.printing import name_text

@@ -17,7 +17,7 @@ from exact.numbers.bridge import result
 from exact.numbers.formula import ONE, Number, total
 from exact.probability.judgements import Judgement
 from exact.probability.model import Model, compiled
-from exact.probability.models.vocabulary import pooled
+from exact.probability.models.names import pooled
 from exact.text import is_notation
 from exact.ttr.properties import said_of
 from exact.ttr.terms import IND, Name, Term
@@ -37,7 +37,7 @@ class Scene:
                     "make worlds with worlds_from or Model",
                 )
         self._worlds, self._fragment = worlds, chosen(fragment)
-        self._signature = pooled(model.signature for model in worlds.values())
+        self._signature = pooled(compiled(model).vocabulary.signature for model in worlds.values())
 
     def degrees(self, sentence: Sentence) -> dict[str, Degrees]:
         """For each reading, its probability in each world. Silence is true everywhere."""

@@ -15,10 +15,9 @@ from exact.probability.judgements import Key
 from exact.probability.model import Model, compiled
 from exact.probability.models.constraints import BrokenRuleError
 from exact.probability.models.network import head_of
-from exact.probability.models.postulates import word_of
 from exact.probability.models.revision import add_statements
 from exact.probability.models.rules import words_in
-from exact.probability.models.statements import Contents
+from exact.probability.models.statements import Contents, word_of
 from exact.probability.rules.adjectives import entailed, subsective_in
 from exact.ttr.properties import spelt_out
 from exact.ttr.terms import PType
@@ -38,7 +37,7 @@ def worlds_from(
     >>> list(worlds_from(["s : dog(rex)", "s : animal(rex)"], base))
     ['TT', 'FT', 'FF']
     """
-    opened = listed(judgements, "judgements")
+    opened = [tuple(j) if isinstance(j, list) else j for j in listed(judgements, "judgements")]
     require(
         "combinations",
         2 ** len(opened) * len(opened),
@@ -76,7 +75,9 @@ def _nouns(
     needed = []
     contents, listed_in_base = compiled(base).contents, compiled(base).assembly.network.witnesses
     taken = {word_of(kind) for (_, kind), _ in words_in(contents.rules)}
-    taken |= base.signature.names.keys()  # as in green(kim, sandy), which has no noun
+    taken |= compiled(
+        base
+    ).vocabulary.signature.names.keys()  # as in green(kim, sandy), which has no noun
     keys = [_key(judgement, base) for judgement in judgements]
     for at, key in enumerate(keys):
         for noun in entailed(key[1], subsective_in(contents)) if key else ():
@@ -93,7 +94,11 @@ def _key(judgement: Any, base: Model) -> Key | None:
     contents = Contents(compiled(base).contents.declared.copy())
     add_statements(contents, {judgement: 1}, (), (), None, "")
     rows = [row for row in contents.rows if row.value == 1 and not row.conditions]
-    return (rows[0].key[0], spelt_out(rows[0].key[1], base.signature)) if rows else None
+    return (
+        (rows[0].key[0], spelt_out(rows[0].key[1], compiled(base).vocabulary.signature))
+        if rows
+        else None
+    )
 
 
 def _require_distinct(judgements: list[Any], model: Model) -> None:

@@ -22,9 +22,9 @@ from exact.probability.clauses import Grounder
 from exact.probability.events.circuit import Event
 from exact.probability.inference.weighing import Weigher
 from exact.probability.judgements import Claim, Judgement, Key, judgements_in
-from exact.probability.models.statements import heading, lines_of
+from exact.probability.models.statements import DEFAULT_THRESHOLD, as_fraction, heading, lines_of
 from exact.probability.queries import Question
-from exact.probability.validation import DEFAULT_THRESHOLD, Assembly, as_fraction
+from exact.probability.validation import Assembly
 from exact.tables.distribution import Distribution, as_distribution
 from exact.ttr.terms import Name, PType, Term
 from exact.ttr.traversal import constants, subterms

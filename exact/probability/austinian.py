@@ -10,6 +10,7 @@ from exact.errors import ParseError, Place
 from exact.numbers.bridge import to_number
 from exact.numbers.formula import Number
 from exact.numbers.numerals import read_number
+from exact.probability.models.plain_lines import terminals
 from exact.syntax import Parser
 from exact.text import cleaned, unquoted
 from exact.ttr.notation.reading import Reader
@@ -17,9 +18,10 @@ from exact.ttr.signature import Signature
 from exact.ttr.terms import TYPE, Literal, Name, Record, Term
 
 HINT = "an Austinian proposition looks like [sit = s1, sit-type = smile(kim), prob = 0.7]"
+_NAME = terminals("NAME")  # one in quotes may have brackets in it
 _PARSER = Parser("notation.lark", "austinian.lark", start=["austinian"])
 # A record that is itself judged, as in [sit = a] : [sit : A], does not end at its first `]`.
-_OPENING = re.compile(r"\s*\[\s*(?i:sit|sit[-_ ]?type|prob)\s*=")
+_OPENING = re.compile(rf"\s*\[\s*(?:{terminals('SIT', 'SIT_TYPE', 'PROB').pattern})")
 
 
 class Austinian(NamedTuple):
@@ -32,7 +34,7 @@ def is_austinian(text: str) -> bool:
     """Whether a text is one record, which opens with a label of an Austinian proposition."""
     if not _OPENING.match(text):
         return False
-    depth, bare = 0, re.sub(r'"(?:[^"\\]|\\.)*"', "", text).strip()
+    depth, bare = 0, _NAME.sub("_", text).strip()
     return all(depth := depth + (sign == "[") - (sign == "]") for sign in bare[:-1])
 
 

@@ -58,6 +58,7 @@ class Grounder(ListedEvents):
         self._closed: dict[int, tuple[Term, Event]] = {}
 
     def event(self, claim: Claim) -> Event:
+        """a : T, T alone, or the conjunction ⋀ or disjunction ⋁ of several (reading C1)."""
         if isinstance(claim, Compound):
             join = self.circuit.any_of if claim.is_join else self.circuit.all_of
             event = join(map(self.event, claim.parts))
@@ -72,34 +73,39 @@ class Grounder(ListedEvents):
         all_of, any_of = self.circuit.all_of, self.circuit.any_of
         self._meter.spend()
         match kind, subject:
-            case Name(name), _ if name not in ("Type", "RecType"):  # a ∈ A(T), for a basic type
+            # Basic types and ptypes: the model says.
+            case Name(name), _ if name not in ("Type", "RecType"):
                 return self.listed((subject, kind))
-            case PType(condition=None), _:  # a ∈ F(T), for a ptype
+            case PType(condition=None), _:
                 return self.listed((subject, kind))
-            case Name("Type"), Name(name):
-                return TRUE if name in self.network.types else FALSE
-            case Name("Type"), _:
-                return TRUE if isinstance(subject, _TYPES) else FALSE
-            case Name("RecType"), _:
-                return TRUE if isinstance(subject, RecordType) else FALSE
-            case PType(), _:  # any situation witnesses a quantified ptype whose condition holds
-                return self.has_witness(kind)
-            case Meet(), _:  # a : T1 and a : T2
+            # Meets and joins: a : T1 and a : T2; a : T1 or a : T2.
+            case Meet(), _:
                 return all_of(self.judged(subject, side) for side in conjuncts(kind))
-            case Join(), _:  # a : T1 or a : T2
+            case Join(), _:
                 return any_of(self.judged(subject, side) for side in disjuncts(kind))
-            case Complement(inner), _:  # §1.2: p(a : T′) = 1 − p(a : T)
-                return -self.judged(subject, inner)
-            case Singleton(base, value), _ if subject == value:  # a = b and a : T
-                return self.judged(subject, base)
-            case ListType(element), Listing(items):
-                return all_of(self.judged(item, element) for item in items)
-            case RecordType(), Record():
-                return all_of(self._field_conditions(subject, kind))
+            # Function types; negation, which is T → ⊥; and dependent types.
             case Arrow(), Lambda(_, PPTY.domain, RecordType()) if kind == PPTY:
                 return TRUE  # it is a property by its form, whatever the individuals are
             case Arrow(), Graph() | Lambda():
                 return all_of(self._function_conditions(subject, kind))
+            # Record types.
+            case RecordType(), Record():
+                return all_of(self._field_conditions(subject, kind))
+            # §3.1: any situation witnesses a quantified ptype whose condition holds.
+            case PType(), _:
+                return self.has_witness(kind)
+            # §1.2: p(a : T′) = 1 − p(a : T).
+            case Complement(inner), _:
+                return -self.judged(subject, inner)
+            # The rest of TTR, to which the paper gives no equation: singletons, lists and types.
+            case Singleton(base, value), _ if subject == value:
+                return self.judged(subject, base)
+            case ListType(element), Listing(items):
+                return all_of(self.judged(item, element) for item in items)
+            case Name("Type"), Name(name):
+                return TRUE if name in self.network.types else FALSE
+            case Name(name), _ if isinstance(subject, _TYPES if name == "Type" else RecordType):
+                return TRUE
         return FALSE
 
     def _field_conditions(self, record: Record, kind: RecordType) -> Iterator[Event]:
@@ -131,7 +137,7 @@ class Grounder(ListedEvents):
                 )
 
     def has_witness(self, kind: Term, values: Values = ()) -> Event:
-        """T is not empty: p(T) of §3.2. `values` are those of the type's free variables."""
+        """T is not empty: p(T) of §2. `values` are those of the type's free variables."""
         while type(kind) is RecordType and len(kind.parts) == 1:  # [l : T] has one if T has
             kind, values = kind.parts[0], (*values, NOTHING)
         if type(kind) is PType and kind.condition is None:

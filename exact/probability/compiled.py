@@ -9,19 +9,29 @@ from typing import Any
 
 from flint import fmpq
 
-from exact.budget import depth_guarded
+from exact.budget import depth_guarded, require
 from exact.collection import uncollected
 from exact.errors import ExactError, raise_all
-from exact.numbers.formula import Number
+from exact.numbers.formula import ONE, ZERO, Number
+from exact.numbers.signs import is_zero
 from exact.probability import queries, slips
 from exact.probability.answering import Work, answer
+from exact.probability.events.circuit import FALSE, TRUE, Event
 from exact.probability.judgements import Claim, Judgement, Key, judgements_in
-from exact.probability.models.constraints import BrokenRuleError
-from exact.probability.models.postulates import word_of
+from exact.probability.models.constraints import ANY_SITUATION, BrokenRuleError
+from exact.probability.models.equality import Identity, identity
 from exact.probability.models.rules import words_in
-from exact.probability.models.statements import Contents, Row, Rule, overlap
-from exact.probability.models.vocabulary import Vocabulary
-from exact.probability.rules.adjectives import intersections
+from exact.probability.models.statements import (
+    DEFAULT_THRESHOLD,
+    Contents,
+    Row,
+    Rule,
+    heading,
+    overlap,
+    word_of,
+)
+from exact.probability.models.vocabulary import SITUATION, Vocabulary
+from exact.probability.rules.adjectives import intersections, subsective_in
 from exact.probability.rules.application import apply_rules
 from exact.probability.validation import Assembly
 from exact.ttr.signature import Signature
@@ -40,7 +50,7 @@ class Compiled:
             vocabulary.rules = [*rules, *intersections(contents, vocabulary)]
         if has_rules := bool(contents.rules or vocabulary.rules):
             raise_all(errors)
-            apply_rules(vocabulary, contents.thresholds)
+            apply_rules(vocabulary, contents.fixed_threshold)
         self.assembly = Assembly(contents, vocabulary, errors)
         if has_rules:  # a general line is at fault once, not for each individual
             faults = {isinstance(e, BrokenRuleError) or (e.line, type(e)): e for e in errors[::-1]}
@@ -111,6 +121,58 @@ class Compiled:
     def work(self) -> Work:
         """A fresh circuit over this model."""
         return Work(self.assembly, {})
+
+    def worlds(self) -> Iterator[tuple[Contents, str, Number]]:
+        """Each world of CDLL §1.1 that can occur, with its label and its probability."""
+        work = self.work()
+        keys = [key for key in self.assembly.network.slots if key[0] is not ANY_SITUATION]
+        events = {key: work.grounder.listed(key) for key in keys}
+        # A world keeps the rules, and overrides every row that they give.
+        common = replace(
+            self.contents, groups=[], exceptions={*keys} if self.contents.rules else set()
+        )
+        unsure = [key for key, event in events.items() if abs(event) != TRUE]
+        branches: dict[tuple[Event, ...], Number] = {(): ONE}
+        for key in unsure:
+            longer = ((*branch, sign * events[key]) for branch in branches for sign in (1, -1))
+            branches = {
+                branch: weight
+                for branch in longer
+                if not is_zero(weight := work.weigher.joint(branch))
+            }
+            require(
+                "combinations",
+                len(branches) * len(events) // 4,
+                "the list of worlds",
+                "use .p, which lists none",
+            )
+        for branch, weight in branches.items():
+            rows = [
+                Row(key, (), ZERO if event == FALSE or -event in branch else ONE)
+                for key, event in events.items()
+            ]
+            label = ", ".join(heading(key) for key in unsure if events[key] in branch) or "none"
+            yield replace(common, rows=rows), label, weight
+
+    @cached_property
+    def identity(self) -> Identity:
+        contents, declared = self.contents, self.contents.declared
+        return identity(
+            contents,
+            {
+                name: value
+                for name, value in self.assembly.thresholds.items()
+                if value != DEFAULT_THRESHOLD
+            },
+            self.vocabulary.definitions,
+            (subsective_in(contents), set(contents.intersective)),
+            {
+                name
+                for name, types in self.vocabulary.signature.names.items()
+                if types == [SITUATION]
+            },
+            (self.vocabulary.signature.arities, declared.quantifiers, self.assembly.network.types),
+        )
 
     def notes(self, claim: Claim) -> Iterator[str]:
         """Why parts of a claim cannot hold, whatever the probabilities."""

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 import sympy as sp
 
+from exact.budget import guarded_methods
 from exact.errors import ExactError, quoted
 from exact.numbers.bridge import result
 from exact.numbers.side_conditions import SideConditions
@@ -22,8 +23,13 @@ from exact.ttr.terms import TYPE, Name, Path, Term
 Key = tuple[Term, Term]  # an object, and a basic type or ptype
 
 
+@guarded_methods
 class Judgement(NamedTuple):
-    """`object : type`, or its failing. With None for the object: the type has a witness."""
+    """`object : type`, or its failing. With None for the object: the type has a witness.
+
+    >>> Model({"a : A": 0.2}).p(Judgement("a", "A", holds=False))
+    4/5
+    """
 
     object: Any
     type: Any
@@ -58,11 +64,15 @@ def judgements_in(claims: Iterable[Claim]) -> Iterator[Judgement]:
         yield from judgements_in(claim.parts) if isinstance(claim, Compound) else [claim]
 
 
+@guarded_methods
 @dataclass(frozen=True, repr=False, init=False)
 class Proposition(Shown):
     """An Austinian proposition (CDLL §3.1); with a `prob`, a probabilistic one (§3.2).
 
     It takes its parts as a history's row does, and keeps them as terms and an exact number.
+
+    >>> History([Proposition("s1", "smile(kim)", 0.7)]).count("smile(kim)")
+    7/10
     """
 
     sit: Term

@@ -10,47 +10,44 @@ from typing import Any
 import sympy as sp
 from flint import fmpq
 
-from exact.budget import depth_guarded, require
+from exact.budget import guarded_methods
 from exact.collection import uncollected
-from exact.errors import ExactError, UndefinedError, listed, quoted
+from exact.errors import ExactError, UndefinedError, UnknownNameError, listed, near_matches, quoted
 from exact.numbers.bridge import result
-from exact.numbers.formula import ONE, ZERO, Number, key_of, symbols_in
+from exact.numbers.formula import ONE, key_of, symbols_in
 from exact.numbers.signs import is_zero
 from exact.numbers.substitution import Assignment, substituted
 from exact.numbers.writing import require_writable
 from exact.probability import slips
 from exact.probability.answering import distribution_of
 from exact.probability.compiled import Compiled
-from exact.probability.events.circuit import FALSE, TRUE, Event
 from exact.probability.judgements import Judgement, judgements_in
-from exact.probability.models.constraints import ANY_SITUATION
-from exact.probability.models.equality import Identity, identity
 from exact.probability.models.pgmpy_networks import statements_of_pgmpy
 from exact.probability.models.reading import ModelReader
 from exact.probability.models.revision import add_statements, supersede
 from exact.probability.models.rules import with_value
-from exact.probability.models.statements import Contents, Row, heading
-from exact.probability.models.vocabulary import SITUATION
+from exact.probability.models.statements import Contents, heading
 from exact.probability.models.writing import may_be_misread, model_lines
-from exact.probability.rules.adjectives import subsective_in
-from exact.probability.validation import DEFAULT_THRESHOLD, Assembly
 from exact.shown import Shown
 from exact.tables.distribution import Distribution, as_distribution
 from exact.text import FilePath, read_file, write_file
-from exact.ttr.signature import Signature
 from exact.ttr.terms import Term
 
 
+@guarded_methods
 class Model(Shown):
     """An immutable model. Judgements are independent unless it says otherwise.
 
     `judgements` maps each judgement, as text such as "e : Thunder | a : Lightning" or as a pair
     (object, type), to its probability. `declarations` holds any other lines of a model file.
+
+    >>> model = Model({"s : boy(kim)": 1, "s : smile(kim)": 0.7}, individuals=["kim"])
+    >>> model.p(meaning("a boy smiles"))
+    7/10
     """
 
     label: str | None = None  # what tables call it, when it is one of several worlds
     _compiled: Compiled
-    _assembly: Assembly
     _contents: Contents
 
     def __init__(
@@ -69,29 +66,35 @@ class Model(Shown):
         self._take(Compiled(contents, errors))
 
     def _take(self, made: Compiled, label: str | None = None) -> Model:
-        self.__dict__.update(
-            _compiled=made, _assembly=made.assembly, _contents=made.contents, label=label
-        )
+        self.__dict__.update(_compiled=made, _contents=made.contents, label=label)
         return self
 
     @staticmethod
-    @depth_guarded
-    @uncollected()
     def parse(text: str, file: str = "") -> Model:
-        """Read the text of a model file. The error reports every bad line."""
-        reader = ModelReader(Contents())
-        reader.read(text, file)
-        return Model.__new__(Model)._take(Compiled(reader.contents, reader.errors))
+        """Read the text of a model file. The error reports every bad line.
+
+        >>> Model.parse("kim : Ind \\n p(s : smile(kim)) = .7").p("smile(kim)")
+        7/10
+        """
+        with uncollected():
+            reader = ModelReader(Contents())
+            reader.read(text, file)
+            return Model.__new__(Model)._take(Compiled(reader.contents, reader.errors))
 
     @staticmethod
     def load(path: FilePath) -> Model:
+        """Read a model file."""
         return Model.parse(read_file(path), str(path))
 
     @staticmethod
     def categorical(
         A: Mapping[Any, Iterable[Any]], F: Mapping[Any, Iterable[Any]], declarations: str = ""
     ) -> Model:
-        """The model ⟨A, F⟩ of CDLL §3.1: the objects of each basic type, and of each ptype."""
+        """The model ⟨A, F⟩ of CDLL §3.1: the objects of each basic type, and of each ptype.
+
+        >>> Model.categorical({"Ind": ["kim"]}, {"boy(kim)": ["s"]}).holds("boy(kim)")
+        True
+        """
         if not isinstance(A, Mapping) or not isinstance(F, Mapping):
             raise ExactError(
                 "A and F must be dicts", 'write {"Ind": ["kim"]}, {"boy(kim)": ["s1"]}'
@@ -126,7 +129,11 @@ class Model(Shown):
         thresholds: Mapping[str, object] | None = None,
         declarations: str = "",
     ) -> Model:
-        """A new model with these additions. A new row takes the place of those it overlaps."""
+        """A new model with these additions. A new row takes the place of those it overlaps.
+
+        >>> Model({"a : A": 0.5}).revised({"a : A": 0.1, "b : A": 0.5}).p("A")
+        11/20
+        """
         contents = replace(self._contents, rows=[], rules=[]).copy()
         errors = add_statements(
             contents, judgements, individuals, exclusive, thresholds, declarations
@@ -136,23 +143,25 @@ class Model(Shown):
             made = Compiled(contents, errors)
         return Model.__new__(Model)._take(made)
 
-    @property
-    def signature(self) -> Signature:
-        return self._compiled.vocabulary.signature
-
-    @depth_guarded
     def p(self, query: object, given: object = None) -> sp.Expr:
-        """p(T), p(a : T), or for a list the conjunctive probability; all conditional on `given`."""
+        """p(T), p(a : T), or for a list the conjunctive probability; all conditional on `given`.
+
+        >>> model = Model({"a : A": 0.5, "b : A": 0.5})
+        >>> model.p("A"), model.p(["a : A", "b : A"]), model.p("a : A", given="A")
+        (3/4, 1/4, 2/3)
+        """
         return result(self._compiled.weight(self._compiled.question(query, given)))
 
-    @depth_guarded
     def p_any(self, judgements: Iterable[object], given: object = None) -> sp.Expr:
-        """The disjunctive probability: that at least one of the judgements holds (reading C1)."""
+        """The disjunctive probability: that at least one of the judgements holds (reading C1).
+
+        >>> Model({"a : A": 0.5, "b : B": 0.5}).p_any(["a : A", "b : B"])
+        3/4
+        """
         return result(
             self._compiled.weight(self._compiled.question(judgements, given), any_of=True)
         )
 
-    @depth_guarded
     def distribution(self, variable: object, given: object = None) -> Distribution:
         """The marginal or posterior of an exclusive group, named by its object or by a member.
 
@@ -160,10 +169,14 @@ class Model(Shown):
         >>> coin.distribution("d")["Tails"]
         3/5
         """
-        return distribution_of(self._assembly, self._compiled.question, variable, given)
+        return distribution_of(self._compiled.assembly, self._compiled.question, variable, given)
 
     def holds(self, query: object) -> bool:
-        """Truth in a categorical model (CDLL §3.1)."""
+        """Truth in a categorical model (CDLL §3.1).
+
+        >>> Model.parse("a : A").holds("¬A")
+        False
+        """
         value = self.p(query)
         if value not in (0, 1):
             raise UndefinedError(
@@ -171,7 +184,6 @@ class Model(Shown):
             )
         return bool(value)
 
-    @depth_guarded
     def why_zero(self, query: object) -> str | None:
         """If an object is of the wrong kind for its type, say so and suggest another query."""
         try:
@@ -186,9 +198,12 @@ class Model(Shown):
         )
         return next(notes, None)
 
-    @depth_guarded
     def witnesses(self, type_: Term | str) -> dict[Term, sp.Expr]:
-        """Each possible witness with its probability; of records, the named and the smallest."""
+        """Each possible witness with its probability; of records, the named and the smallest.
+
+        >>> list(Model({"a : A": 0.5, "b : A": 0}).witnesses("A").values())
+        [1/2]
+        """
         (judgement,) = judgements_in(self._compiled.question(Judgement(None, type_)).asked)
         work = self._compiled.work()
         weights = {
@@ -200,38 +215,13 @@ class Model(Shown):
         }
 
     def worlds(self) -> Distribution:
-        """The distribution over worlds of CDLL §1.1. Each world is a model with only 0 and 1."""
-        work = self._compiled.work()
-        keys = [key for key in self._assembly.network.slots if key[0] is not ANY_SITUATION]
-        events = {key: work.grounder.listed(key) for key in keys}
-        # A world keeps the rules, and overrides every row that they give.
-        common = replace(
-            self._contents, groups=[], exceptions={*keys} if self._contents.rules else set()
-        )
-        unsure = [key for key, event in events.items() if abs(event) != TRUE]
-        branches: dict[tuple[Event, ...], Number] = {(): ONE}
-        for key in unsure:
-            longer = ((*branch, sign * events[key]) for branch in branches for sign in (1, -1))
-            branches = {
-                branch: weight
-                for branch in longer
-                if not is_zero(weight := work.weigher.joint(branch))
-            }
-            require(
-                "combinations",
-                len(branches) * len(events) // 4,
-                "the list of worlds",
-                "use .p, which lists none",
-            )
-        weights = {}
-        for branch, weight in branches.items():
-            rows = [
-                Row(key, (), ZERO if event == FALSE or -event in branch else ONE)
-                for key, event in events.items()
-            ]
-            label = ", ".join(heading(key) for key in unsure if events[key] in branch) or "none"
-            weights[model_of(replace(common, rows=rows), label)] = weight
-        return as_distribution(weights, ("world",), self._assembly.conditions)
+        """The distribution over worlds of CDLL §1.1. Each world is a model with only 0 and 1.
+
+        >>> Model({"a : A": 0.2}).worlds().marginal(lambda world: world.holds("A"))[True]
+        1/5
+        """
+        weights = {model_of(own, label): weight for own, label, weight in self._compiled.worlds()}
+        return as_distribution(weights, ("world",), self._compiled.assembly.conditions)
 
     @property
     def judgements(self) -> dict[str, sp.Expr]:
@@ -252,17 +242,26 @@ class Model(Shown):
     @property
     def conditions(self) -> tuple[sp.Basic, ...]:
         """What the symbols must satisfy for the model to make sense."""
-        return self._assembly.conditions.listed()
+        return self._compiled.assembly.conditions.listed()
 
     @property
     def free_symbols(self) -> frozenset[sp.Symbol]:
         return frozenset(symbols_in(*self._contents.numbers()))
 
     def threshold(self, quantifier: str = "most") -> sp.Expr:
-        return result(self._assembly.thresholds.get(quantifier, DEFAULT_THRESHOLD))
+        """The proportion that a quantifier must pass. It is set by `revised(thresholds=...)`."""
+        known = self._compiled.vocabulary.signature.quantifiers
+        if not isinstance(quantifier, str) or quantifier not in known:
+            message = f"unknown quantifier {quoted(quantifier)}"
+            raise UnknownNameError(message, near_matches(quantifier, known))
+        return result(self._contents.threshold(quantifier))
 
     def substitute(self, assignment: Assignment) -> Model:
-        """The model at these values of its symbols, checked anew."""
+        """The model at these values of its symbols, checked anew.
+
+        >>> Model({"a : A": "1 - q"}).substitute({"q": 0.1}).p("A")
+        9/10
+        """
         contents = self._contents.copy()
         values = iter(substituted(contents.numbers(), assignment))
         contents.thresholds = {name: (next(values), None) for name in contents.thresholds}
@@ -280,7 +279,12 @@ class Model(Shown):
         return "".join(line + "\n" for line in model_lines(self._contents))
 
     def save(self, path: FilePath) -> None:
-        """Write the model to a file. A failure leaves any old file whole."""
+        """Write the model to a file. A failure leaves any old file whole.
+
+        >>> Model({"a : A": 0.5}).save("half.ttr")
+        >>> Model.load("half.ttr").p("A")
+        1/2
+        """
         require_writable(self._contents.numbers())
         text = str(self)
         if may_be_misread(self._contents) and not self._opens_from(text):
@@ -296,27 +300,11 @@ class Model(Shown):
         except ExactError:
             return False
 
-    @cached_property
-    def _identity(self) -> Identity:
-        contents, declared = self._contents, self._contents.declared
-        return identity(
-            contents,
-            {
-                name: value
-                for name, value in self._assembly.thresholds.items()
-                if value != DEFAULT_THRESHOLD
-            },
-            self._compiled.vocabulary.definitions,
-            (subsective_in(contents), set(contents.intersective)),
-            {name for name, types in self.signature.names.items() if types == [SITUATION]},
-            (self.signature.arities, declared.quantifiers, self._assembly.network.types),
-        )
-
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Model):
             return NotImplemented
         return self is other or (
-            hash(self) == hash(other) and self._identity.is_same(other._identity)
+            hash(self) == hash(other) and self._compiled.identity.is_same(other._compiled.identity)
         )
 
     @cached_property
@@ -341,6 +329,10 @@ class Model(Shown):
 
 def compiled(model: Model) -> Compiled:
     """For our own modules: what lies behind a model."""
+    if not isinstance(model, Model):
+        raise ExactError(
+            f"this {type(model).__name__} is not a model", "pass a Model first; see Model.parse"
+        )
     return model._compiled
 
 

@@ -4,17 +4,19 @@ from __future__ import annotations
 
 import functools
 import itertools
+import numbers
 import re
 from collections.abc import Callable, Container, Iterable, Mapping
 from typing import NamedTuple
 
-from exact.errors import ExactError, Place
+from exact.errors import ExactError, Place, quoted
 from exact.probability import slips
 from exact.probability.austinian import austinian
 from exact.probability.judgements import Claim, Compound, Judgement, Key, Proposition
 from exact.probability.models.claims import PARSER, read_claims, says_not
-from exact.probability.models.plain_lines import PlainReader
-from exact.probability.models.vocabulary import Vocabulary, defined
+from exact.probability.models.names import defined
+from exact.probability.models.plain_lines import PlainReader, terminals
+from exact.probability.models.vocabulary import Vocabulary
 from exact.text import cleaned
 from exact.ttr.checking import Checker
 from exact.ttr.operations import as_term
@@ -27,7 +29,7 @@ _HINT = (
     "a query looks like s1 : smile(kim), or a : A | b : B, c : C; for English, "
     "pass meaning('...') and given=, or --given in a command"
 )
-_WRAPPED = re.compile(r"\s*[pP]r?\s*\((.*[:|(].*|\s*[A-Z¬\[].*)\)\s*", re.DOTALL)
+_WRAPPED = re.compile(rf"\s*{terminals('_P').pattern}(.*[:|(].*|\s*[A-Z¬\[].*)\)\s*", re.DOTALL)
 _REMEMBERED = 4096
 OnNot = Callable[[Judgement], None]
 
@@ -90,20 +92,31 @@ def unpacked(
                 value = _in_own_words(value, signature, role)
             return as_term(value, signature, expected, role)
 
+        if query.holds not in (True, False):
+            raise ExactError(f"holds is {quoted(query.holds)}", "pass True or False")
         subject = None if query.object is None else read(query.object, None, "object")
         judgement = Judgement(subject, read(query.type, TYPE, "type"), query.holds)
         if subject is not None and is_worded(query.type):
             on_not(judgement)
         return Question([judgement], [])
-    if isinstance(query, Mapping):  # from objects to their types, as evidence is often given
-        query = [Judgement(*pair) for pair in query.items()]
+    if isinstance(query, Mapping):
+        query = [_entry(key, value, signature, check) for key, value in query.items()]
     if not isinstance(query, Iterable):
         hint = "pass a judgement, a type or a list of them; a reading has a .type"
-        raise ExactError(f"cannot ask about a {type(query).__name__}", hint)
+        raise ExactError(f"cannot ask about this {type(query).__name__}", hint)
     parts = [unpacked(part, signature, check, on_not) for part in query]
     return Question(
         [j for part in parts for j in part.asked], [j for part in parts for j in part.given]
     )
+
+
+def _entry(key: object, value: object, signature: Signature, check: bool) -> object:
+    """In a dict, an object may have its type beside it, and a claim whether it holds."""
+    if isinstance(value, str | Term) and not _is_judgement(key):
+        return Judgement(key, value)
+    if value is False:
+        return Compound(tuple(unpacked(key, signature, check).asked), False, False)
+    return key
 
 
 def is_worded(kind: object) -> bool:
@@ -175,6 +188,10 @@ def question(
         slips.refuse_negated_objects(subject, kind)  # type: ignore[arg-type]
 
     asked, conditions = unpacked(query, signature, True, on_not)
+    for value in given.values() if isinstance(given, Mapping) else ():
+        if isinstance(value, numbers.Real) and not isinstance(value, bool) and value != 1:
+            hint = "write True or False; to change a probability, use revised"
+            raise ExactError(f"a condition holds or fails, and cannot be {quoted(value)}", hint)
     if given is not None:
         extra = unpacked(given, signature, True, on_not)
         conditions = [*conditions, *extra.asked, *extra.given]

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Callable
-from fractions import Fraction
 from graphlib import CycleError, TopologicalSorter
 
 from flint import fmpq
@@ -31,12 +30,6 @@ from exact.probability.rules.adjectives import as_spelt, noun_of, subsective_in
 from exact.ttr.counting import comparisons
 from exact.ttr.terms import IND, REC, TYPE, Graph, Listing, Name, PType, Record
 
-DEFAULT_THRESHOLD = fmpq(1, 2)
-
-
-def as_fraction(value: fmpq) -> Fraction:
-    return Fraction(int(value.p), int(value.q))
-
 
 class Assembly:
     """Builds `network`, and adds to `errors` each fault that it can find.
@@ -52,6 +45,7 @@ class Assembly:
         base: Network | None = None,
     ) -> None:
         self._errors, self._vocabulary = errors, vocabulary
+        self._fixed_threshold = contents.fixed_threshold
         self.conditions = SideConditions()
         self._cases = {frozenset(ALWAYS.conditions): ALWAYS}
         self._cases_by_id: dict[int, Case] = {}  # since terms are slow to hash
@@ -192,15 +186,6 @@ class Assembly:
         network.constraints = constraints = self._vocabulary.constraints
         for key in constraints.keys():
             network.entailed.setdefault(key, REC)  # which always has a witness
-
-    def _fixed_threshold(self, name: str, size: int) -> Fraction:
-        value = self.thresholds.get(name, DEFAULT_THRESHOLD)
-        if not isinstance(value, fmpq):
-            raise ModelError(
-                f"an adjective's property uses {name}, whose threshold is a symbol",
-                "give it a value",
-            )
-        return as_fraction(value)
 
     def _check_dependent(self) -> None:
         """Check tables and groups, and scale the coins of adjectives, each after those it needs."""

@@ -10,7 +10,7 @@ from sympy import Rational as R
 from exact import ExactError, Model, explain, limits, meaning, worlds_from
 from exact.errors import LimitError
 from exact.probability.model import compiled
-from exact.probability.models import postulates as certain
+from exact.probability.rules import postulates as certain
 
 PEOPLE = "a, b, c : Ind\n"
 DOG_RULES = [

@@ -110,8 +110,8 @@ def _negated(types: Iterable[Term]) -> list[Term]:
     return [kind.domain for kind in types if isinstance(kind, Arrow) and kind.codomain == BOTTOM]
 
 
-def _something_with(*properties: Term) -> Term:
-    """some(P, Q) says what "a P is Q" says."""
+def something_with(*properties: Term) -> Term:
+    """A type that has a witness just when [τP] ∧ [τQ] ∧ ... has: what "a P is Q" says."""
     individual = Path(Variable(0), ("x",))
     said = [(f"e{at}", said_of(own, individual)) for at, own in enumerate(properties)]
     return RecordType((("x", IND), *said))
@@ -227,7 +227,7 @@ class Facts:
             return any_of(map(all_of, self.covers(subject, kind)))
         recorded = self._subjects.get(kind, {})
         if not recorded and isinstance(kind, PType) and kind.condition == _SOME:
-            return self._filled(_needs(_something_with(*kind.arguments)), {})
+            return self._filled(_needs(something_with(*kind.arguments)), {})
         if subject == _ANY_WITNESS:
             return any_of((witness, kind) for witness in recorded)
         if subject in recorded:

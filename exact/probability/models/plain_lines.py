@@ -16,7 +16,8 @@ from exact.text import LETTER
 from exact.ttr.signature import Signature
 from exact.ttr.terms import IND, Name, PType, Term
 
-_GRAMMAR = "".join(map(resource, ["notation.lark", "declaration.lark", "model.lark"]))
+_FILES = "notation.lark", "declaration.lark", "model.lark", "austinian.lark"
+_GRAMMAR = "".join(map(resource, _FILES))
 _TERMINALS = dict(re.findall(r"^([A-Z_]+)(?:\.\d)?: /(.*)/$", _GRAMMAR, re.MULTILINE))
 
 

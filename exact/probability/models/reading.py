@@ -22,7 +22,7 @@ from exact.text import cleaned, statements, unquoted
 from exact.ttr.notation import declarations
 from exact.ttr.notation.printing import name_text
 from exact.ttr.notation.reading import Reader
-from exact.ttr.terms import TYPE, Arrow, Join, Meet, Name, PType, RecordType
+from exact.ttr.terms import TYPE, Arrow, Join, Meet, Name, Path, PType, RecordType
 
 LINE_HINT = "a line looks like kim : Ind, or s0 : boy(kim), or p(s1 : smile(kim)) = 0.7"
 
@@ -260,7 +260,8 @@ class ModelReader:
         kind = reader.read(left)
         is_claim = isinstance(kind, _CLAIMS) and (kind.reach or not is_atomic(kind))
         if right is None and not is_claim:
-            raise ParseError("this line is neither a judgement nor a postulate", LINE_HINT)
+            hint = "for a file, use Model.load" if isinstance(kind, Path) else LINE_HINT
+            raise ParseError("this line is neither a judgement nor a postulate", hint)
         return [Postulate(kind, None if right is None else reader.read(right), reader.place)]
 
 

@@ -14,9 +14,8 @@ from exact.numbers.formula import ONE
 from exact.numbers.side_conditions import described_probability
 from exact.probability import queries
 from exact.probability.judgements import Key
-from exact.probability.models.postulates import word_of
 from exact.probability.models.reading import ModelReader, group_of, row_of
-from exact.probability.models.statements import Contents, Row, Rule, overlap, remainder
+from exact.probability.models.statements import Contents, Row, Rule, overlap, remainder, word_of
 from exact.probability.models.vocabulary import Vocabulary
 from exact.ttr.terms import IND, Name, Term, Variable
 from exact.ttr.traversal import with_free

@@ -4,7 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from fractions import Fraction
 from typing import NamedTuple
+
+from flint import fmpq
 
 from exact.budget import require
 from exact.errors import ModelError, Place, quoted
@@ -12,9 +15,14 @@ from exact.numbers.formula import Number
 from exact.probability.judgements import Judgement, Key
 from exact.ttr.notation.declarations import bare_signature
 from exact.ttr.signature import Signature
-from exact.ttr.terms import BUILT_IN, Name, Term
+from exact.ttr.terms import BUILT_IN, Name, PType, Term
 
 Conditions = tuple[tuple[Key, bool], ...]
+DEFAULT_THRESHOLD = fmpq(1, 2)
+
+
+def as_fraction(value: fmpq) -> Fraction:
+    return Fraction(int(value.p), int(value.q))
 
 
 class Row(NamedTuple):
@@ -92,6 +100,18 @@ class Contents:
                 self.declared.abbreviations.pop("Sit", None)
             self.situations.setdefault(name, None)
 
+    def threshold(self, quantifier: str) -> Number:
+        return (
+            self.thresholds[quantifier][0] if quantifier in self.thresholds else DEFAULT_THRESHOLD
+        )
+
+    def fixed_threshold(self, quantifier: str, size: int = 0) -> Fraction:
+        """The same for any number of individuals. A rule or a noun cannot wait for its value."""
+        if not isinstance(value := self.threshold(quantifier), fmpq):
+            message = f"this needs the threshold of {quantifier}, which is not a fraction"
+            raise ModelError(message, "give it a value", self.thresholds[quantifier][1])
+        return as_fraction(value)
+
     def numbers(self) -> list[Number]:
         """Every number that is written in the model."""
         thresholds = (value for value, _ in self.thresholds.values())
@@ -112,6 +132,10 @@ class Contents:
             set(self.exceptions),
             list(self.meets),
         )
+
+
+def word_of(kind: Term) -> str:
+    return kind.predicate if isinstance(kind, PType) else getattr(kind, "text", "")
 
 
 def overlap(first: Row, second: Row) -> bool:

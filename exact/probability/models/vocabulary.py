@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import copy
 import re
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
@@ -12,6 +12,7 @@ from graphlib import CycleError, TopologicalSorter
 from exact.errors import ExactError, ModelError, Place, TypingError, UnknownNameError, quoted
 from exact.probability.judgements import Key
 from exact.probability.models.constraints import Constraints
+from exact.probability.models.names import Definitions, defined, spelt_like, twin_key
 from exact.probability.models.rules import (
     SOMEONE,
     changed_rule,
@@ -23,15 +24,12 @@ from exact.probability.models.rules import (
     words_in,
 )
 from exact.probability.models.statements import Conditions, Contents, Group, Row, Rule
-from exact.spelling import folded
 from exact.ttr.checking import Checker
 from exact.ttr.notation.declarations import PAPER
 from exact.ttr.properties import spelt_out
-from exact.ttr.reduction import normalise
 from exact.ttr.signature import Signature
 from exact.ttr.terms import (
     BOTTOM,
-    BUILT_IN,
     IND,
     PPTY,
     TYPE,
@@ -46,33 +44,7 @@ from exact.ttr.terms import (
 )
 from exact.ttr.traversal import constants, replaced, subterms
 
-Definitions = dict[str, Term]
 SITUATION = Name("situation")  # the type that a signature gives to one with no judgement
-
-
-def spelt_like(name: str, known: Collection[str]) -> list[str]:
-    """The names that one in a model's file may stand for. WEISS is how Weiß is set in capitals."""
-    alike = [other for other in known if folded(other) == folded(name)]
-    return alike or [other for other in known if other.casefold() == name.casefold()]
-
-
-def twin_key(name: str) -> tuple[str, str]:
-    """Alike for names that a file may not both use. İz beside iz, or Maße beside Masse, it may."""
-    return folded(name), name.casefold()
-
-
-def defined(term: Term, definitions: Definitions) -> Term:
-    """A normal term with each named record, function or type put for its name."""
-
-    def value(part: Term, depth: int) -> Term | None:
-        if isinstance(part, PType) and part.predicate in definitions:
-            result = definitions[part.predicate]
-            for argument in part.arguments:
-                result = Apply(result, replaced(argument, value))
-            return result
-        return definitions.get(part.text) if isinstance(part, Name) else None
-
-    return normalise(replaced(term, value) if definitions else term)
 
 
 def _own_paths_only(name: str, term: Term) -> set[str]:
@@ -373,26 +345,3 @@ class Vocabulary:
             return Name(usual(part.text)) if isinstance(part, Name) else None
 
         return replaced(term, spell)
-
-
-def pooled(signatures: Iterable[Signature]) -> Signature:
-    """One vocabulary for several models, so that a word known in one is known in all."""
-    pool = Signature(closed=True, overlapping=True)
-    for signature in signatures:
-        for name, types in signature.names.items():
-            pool.names[name] = list(dict.fromkeys([*pool.names.get(name, ()), *types]))
-        for name, arity in signature.arities.items():
-            old = pool.arities.setdefault(name, arity)
-            if len(old) != len(arity):
-                message = (
-                    f"{quoted(name)} takes {len(old)} arguments in one model, "
-                    f"{len(arity)} in another"
-                )
-                raise TypingError(message, "give it one arity")
-            pool.arities[name] = tuple(a if a == b else None for a, b in zip(old, arity))
-        pool.quantifiers.update(signature.quantifiers)
-        pool.abbreviations.update(signature.abbreviations)
-    for name in BUILT_IN.keys() & pool.names.keys():
-        if BUILT_IN[name] != Name(name):  # see Contents.reserve
-            del pool.abbreviations[name]
-    return pool

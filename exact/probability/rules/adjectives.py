@@ -10,11 +10,12 @@ import functools
 from collections.abc import Collection, Iterator, Mapping
 
 from exact.errors import ExactError, ModelError, Place, quoted
+from exact.probability.models.names import spelt_like
 from exact.probability.models.network import THING
 from exact.probability.models.reading import ModelReader
 from exact.probability.models.rules import terms_in
 from exact.probability.models.statements import Contents, Postulate, Rule
-from exact.probability.models.vocabulary import Vocabulary, spelt_like
+from exact.probability.models.vocabulary import Vocabulary
 from exact.spelling import folded
 from exact.syntax import resource
 from exact.ttr.notation.declarations import PAPER

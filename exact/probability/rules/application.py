@@ -3,39 +3,28 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator
 from fractions import Fraction
 
-from flint import fmpq
-
 from exact.errors import ExactError, ModelError, UnknownNameError, quoted
-from exact.numbers.formula import Number
 from exact.numbers.side_conditions import SideConditions, named
 from exact.numbers.signs import is_zero
 from exact.probability.events.circuit import Leaf
 from exact.probability.judgements import Key
 from exact.probability.models.constraints import ANY_SITUATION, Breach, Constraints
 from exact.probability.models.network import Network
-from exact.probability.models.postulates import require_no_circle, word_of
 from exact.probability.models.rules import words_in
-from exact.probability.models.statements import Group, Row, Rule, heading, lines_of
+from exact.probability.models.statements import Group, Row, Rule, heading, lines_of, word_of
 from exact.probability.models.vocabulary import SITUATION, Vocabulary
 from exact.probability.rules.consequences import Consequences
 from exact.probability.rules.expansion import Expansion
+from exact.probability.rules.postulates import require_no_circle
 from exact.probability.rules.precedence import ranks
-from exact.probability.validation import DEFAULT_THRESHOLD, as_fraction
 from exact.ttr.terms import Name
 
 
-def apply_rules(vocabulary: Vocabulary, thresholds: Mapping[str, tuple[Number, object]]) -> None:
+def apply_rules(vocabulary: Vocabulary, threshold: Callable[[str, int], Fraction]) -> None:
     """Put the written-out rows and groups in a vocabulary, with the constraints on them."""
-
-    def threshold(name: str, size: int) -> Fraction:
-        value = thresholds[name][0] if name in thresholds else DEFAULT_THRESHOLD
-        if not isinstance(value, fmpq):
-            raise ModelError(f"a rule uses {name}, whose threshold is a symbol", "give it a value")
-        return as_fraction(value)
-
     _check_values(vocabulary.rules)
     _refuse_slips(vocabulary)
     require_no_circle(vocabulary.rules)

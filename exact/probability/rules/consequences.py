@@ -19,8 +19,7 @@ from exact.probability.events.circuit import FALSE, TRUE, Circuit, Count, Event,
 from exact.probability.judgements import Key
 from exact.probability.models.constraints import AllOf, Breach, BrokenRuleError, Counted, Holds
 from exact.probability.models.network import Network, Table, Variable
-from exact.probability.models.postulates import word_of
-from exact.probability.models.statements import Row, Rule, lines_of
+from exact.probability.models.statements import Row, Rule, lines_of, word_of
 from exact.probability.rules.expansion import Exclusion, Expansion, Instance
 from exact.probability.rules.instances import key_at
 from exact.probability.rules.normal_form import Atom

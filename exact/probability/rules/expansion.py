@@ -10,10 +10,18 @@ from exact.budget import Meter
 from exact.numbers.formula import ZERO
 from exact.probability.judgements import Key
 from exact.probability.models.constraints import ANY_SITUATION
-from exact.probability.models.postulates import is_of_any_situation, word_of
-from exact.probability.models.statements import Conditions, Group, Row, Rule, overlap, remainder
+from exact.probability.models.statements import (
+    Conditions,
+    Group,
+    Row,
+    Rule,
+    overlap,
+    remainder,
+    word_of,
+)
 from exact.probability.models.vocabulary import Vocabulary
 from exact.probability.rules.instances import Search, key_at
+from exact.probability.rules.postulates import is_of_any_situation
 from exact.probability.rules.sources import Source, sources_of
 from exact.probability.rules.strata import require_a_start
 from exact.probability.witnesses.candidates import Values, closed_by

@@ -13,7 +13,7 @@ from exact.budget import Meter
 from exact.errors import ExactError
 from exact.probability.judgements import Key
 from exact.probability.models.constraints import ANY_SITUATION
-from exact.probability.models.postulates import word_of
+from exact.probability.models.statements import word_of
 from exact.probability.rules.normal_form import Atom
 from exact.probability.rules.sources import Source
 from exact.probability.witnesses.candidates import Values, closed_by

@@ -9,8 +9,9 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from exact.budget import require
-from exact.probability.models.postulates import Implication, word_of
 from exact.probability.models.rules import is_atomic
+from exact.probability.models.statements import word_of
+from exact.probability.rules.postulates import Implication
 from exact.probability.witnesses.candidates import closed_by
 from exact.ttr.notation.declarations import PAPER
 from exact.ttr.properties import said_of

@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Mapping
 
 from exact.probability.judgements import Key
-from exact.probability.models.postulates import word_of
+from exact.probability.models.statements import word_of
 from exact.ttr.terms import Lambda, Name
 
 

@@ -9,9 +9,9 @@ from functools import cached_property
 from exact.errors import ExactError
 from exact.numbers.formula import ONE
 from exact.probability.judgements import Key
-from exact.probability.models.postulates import Implication, defined_by, implications
 from exact.probability.models.statements import Group, Postulate, Row, Rule
 from exact.probability.rules.normal_form import Atom, Clause, clauses_of
+from exact.probability.rules.postulates import Implication, defined_by, implications
 from exact.probability.witnesses.candidates import Values
 from exact.ttr.terms import BOTTOM, IND, Singleton, Variable
 

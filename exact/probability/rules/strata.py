@@ -6,8 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from exact.errors import ModelError
 from exact.probability.judgements import Key
-from exact.probability.models.postulates import word_of
-from exact.probability.models.statements import Row, lines_of
+from exact.probability.models.statements import Row, lines_of, word_of
 from exact.probability.rules.sources import Source
 from exact.probability.witnesses.candidates import Values
 from exact.ttr.terms import IND

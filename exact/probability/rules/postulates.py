@@ -13,7 +13,15 @@ from exact.numbers.formula import ONE
 from exact.probability.judgements import Key
 from exact.probability.models.reading import ModelReader
 from exact.probability.models.rules import as_claim, is_atomic, keys_in, words_in
-from exact.probability.models.statements import Contents, Group, Postulate, Row, Rule, lines_of
+from exact.probability.models.statements import (
+    Contents,
+    Group,
+    Postulate,
+    Row,
+    Rule,
+    lines_of,
+    word_of,
+)
 from exact.probability.models.vocabulary import Vocabulary
 from exact.ttr.terms import (
     BOTTOM,
@@ -90,10 +98,6 @@ def defined_by(said: Row | Group | Postulate) -> tuple[Term, Term] | None:
     if is_atomic(left) and is_atomic(right) and word_of(left) == word_of(right) and left != right:
         return None  # it says that a relation is symmetric
     return (left, right) if is_atomic(left) else (right, left) if is_atomic(right) else None
-
-
-def word_of(kind: Term) -> str:
-    return kind.predicate if isinstance(kind, PType) else getattr(kind, "text", "")
 
 
 def require_no_circle(rules: list[Rule]) -> None:
