@@ -2,27 +2,19 @@
 
 from __future__ import annotations
 
-import functools
 import itertools
 import math
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from fractions import Fraction
-from typing import Any, NamedTuple
-
-from flint import fmpq
+from collections.abc import Collection, Iterator, Sequence
 
 from exact.budget import require
-from exact.errors import ModelError
+from exact.logic.background import Background
 from exact.logic.countermodels import Structure
 from exact.logic.formulas import Formula, Relation, Thing, all_of, atoms_in, denied
 from exact.logic.translation import Translator, filled
-from exact.probability.model import Model, compiled
-from exact.probability.rules.adjectives import subsective_in
-from exact.probability.rules.postulates import postulates, read_postulates
+from exact.probability.model import Model
 from exact.ttr.counting import comparisons, condition_text
 from exact.ttr.notation.declarations import PAPER
 from exact.ttr.notation.printing import name_text
-from exact.ttr.signature import Signature
 from exact.ttr.terms import (
     BOTTOM,
     BUILT_IN,
@@ -40,31 +32,6 @@ from exact.ttr.terms import (
     Variable,
 )
 from exact.ttr.traversal import constants, subterms
-
-DEFAULT_THRESHOLD = Fraction(1, 2)
-
-
-class Background(NamedTuple):
-    """What all the models under discussion share."""
-
-    signature: Signature
-    postulates: Sequence[Term]
-    thresholds: Mapping[str, Fraction]
-    subsective: Collection[str]
-
-
-def background_of(source: Any, signature: Signature) -> Background:
-    """The general rules, thresholds and subsective adjectives in some lines or in a model."""
-    contents = compiled(source).contents if isinstance(source, Model) else read_postulates(source)
-    if not isinstance(source, Model):
-        for row in (row for row in contents.rows if row.place and row.key[1] != IND):
-            raise ModelError("this line is no general rule", "make it a premise", row.place)
-    thresholds = {}
-    for name, (value, place) in contents.thresholds.items():
-        if not isinstance(value, fmpq):
-            raise ModelError(f"the threshold of {name} is not a fraction", "give it one", place)
-        thresholds[name] = Fraction(int(value.p), int(value.q))
-    return Background(signature, postulates(contents), thresholds, subsective_in(contents))
 
 
 class Argument:
@@ -100,8 +67,7 @@ class Argument:
 
     def counterexample(self) -> Formula:
         """What is true in just those models that have the premises but not the conclusion."""
-        thresholds = self._background.thresholds
-        to = Translator(self.names, lambda name: thresholds.get(name, DEFAULT_THRESHOLD))
+        to = Translator(self.names, self._background)
         parts = [to.judged(name, kind) for name, kinds in self.names.items() for kind in kinds]
         parts += [*map(to.has_witness, self.premises), denied(to.has_witness(self.conclusion))]
         seen: set[Relation] = set()
@@ -112,9 +78,7 @@ class Argument:
                     if relation.judges:
                         parts.append(to.always(relation, to.has_situation))
                     elif _is_adjective(relation.pattern):
-                        is_subsective = relation.pattern.predicate in self._background.subsective
-                        claim = functools.partial(to.adjective, is_subsective=is_subsective)
-                        parts.append(to.always(relation, claim))
+                        parts.append(to.always(relation, to.adjective))
         return all_of(parts)
 
     def model(self, structure: Structure) -> Model:

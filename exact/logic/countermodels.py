@@ -15,6 +15,12 @@ from exact.ttr.terms import IND, PType, Term
 
 Scope = Mapping[int, Thing]  # from a variable to a name, or to the number of a kind
 
+_MOST_CASES = 50_000  # z3 reads a problem before its clock starts
+
+
+class TooLarge(Exception):
+    pass
+
 
 class Structure(NamedTuple):
     copies: list[int]  # of each kind
@@ -57,6 +63,8 @@ class Search:
         key = id(count), tuple(scope[v] for _, members in count.terms for v in members.parameters)
         if key not in self._counts:
             self._clock.left()
+            if len(self._counts) * len(self._things) > _MOST_CASES:
+                raise TooLarge
             tests = [self._members(members, scope) for _, members in count.terms]
             if count.is_existential:
                 text = joined("or", (f"(and (> {n} 0) {test})" for n, test in tests[0]), "false")

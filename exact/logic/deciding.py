@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import itertools
 import time
 from collections.abc import Iterator
 from contextlib import suppress
@@ -10,17 +9,18 @@ from typing import Literal, NamedTuple
 
 from exact.errors import LimitError, quoted
 from exact.logic.arguments import Argument
-from exact.logic.countermodels import Search
+from exact.logic.countermodels import Search, TooLarge
 from exact.logic.formulas import Formula
 from exact.logic.solver import Clock, OutOfTime, Solver
 from exact.logic.translation import BeyondLogic
-from exact.logic.validity import Axioms, counted_sets
+from exact.logic.validity import Axioms, Diagram, counted_sets
 from exact.probability.model import Model
 from exact.ttr.subtyping import subtype
 from exact.ttr.terms import RecordType, Term
 from exact.ttr.traversal import instantiate, paths_from_binder
 
-_FIRST_TURN = 0.5  # seconds
+_FIRST_TURN, _GLANCE = 0.5, 0.2  # seconds
+_FIRST_KINDS = 3
 Status = Literal["valid", "invalid", "unknown"]
 Method = Literal["subtyping", "z3", "countermodel"]
 
@@ -69,26 +69,43 @@ def _follows_by_subtyping(argument: Argument) -> bool:
 
 def _by_z3(argument: Argument, formula: Formula, clock: Clock) -> Decision:
     """Each side's turns double in length, so that neither starves the other."""
-    names = list(argument.names)
-    kinds, is_counting = 3, bool(counted_sets(formula))
-    ways = [False, True] if is_counting else [False]
-    for turn in (_FIRST_TURN * 2**number for number in itertools.count()):
+    names, turn = list(argument.names), _FIRST_TURN
+    diagrams = list(Diagram) if counted_sets(formula) else [Diagram.NONE]
+    kinds = _FIRST_KINDS  # 0 once the search has grown too large
+    while kinds or diagrams:
         end = time.monotonic() + turn
-        while True:
-            search = Search(formula, names, kinds, clock)
-            if found := search.succeeds(min(turn, clock.left())):
-                return _confirmed(argument, argument.model(search.smallest(_FIRST_TURN)))
-            kinds += (found is False) * (kinds // 2)
-            if turn == _FIRST_TURN or found is None or time.monotonic() > end:
-                break
-        for every_set in list(ways):
-            solver = Solver(Axioms(formula, names, every_set, clock).lines)
+        try:
+            while kinds:
+                search = Search(formula, names, kinds, clock)
+                if found := search.succeeds(min(turn, clock.left())):
+                    return _confirmed(argument, argument.model(search.smallest(_FIRST_TURN)))
+                kinds += kinds // 2 if found is False else 0
+                if turn == _FIRST_TURN or found is None or time.monotonic() > end:
+                    break
+        except TooLarge:
+            kinds = 0
+        for diagram in list(diagrams):
+            solver = Solver(Axioms(formula, names, diagram, clock).lines)
             if (found := solver.is_satisfiable(min(turn, clock.left()))) is False:
-                how = "counting over a Venn diagram" if is_counting else "first-order logic"
+                how = (
+                    "first-order logic"
+                    if diagram == Diagram.NONE
+                    else "counting over a Venn diagram"
+                )
                 return Decision("valid", "z3", f"{how} rules out a countermodel of any size")
             if found:
-                ways.remove(every_set)
-    raise AssertionError("the clock ends the loop")
+                diagrams.remove(diagram)
+        turn *= 2
+    return Decision("unknown", None, "it has no small countermodel, and z3 finds no proof")
+
+
+def is_absurd(argument: Argument) -> bool:
+    """Whether z3 sees at a glance that the premises cannot all be true."""
+    with suppress(OutOfTime, BeyondLogic):
+        formula, clock = argument.counterexample(), Clock(_GLANCE)
+        axioms = Axioms(formula, list(argument.names), Diagram.COUNTED, clock)
+        return Solver(axioms.lines).is_satisfiable(_GLANCE) is False
+    return False
 
 
 def _confirmed(argument: Argument, model: Model) -> Decision:

@@ -13,8 +13,9 @@ from exact.errors import AmbiguityError, ExactError, ParseError, listed, quoted
 from exact.fragment.language import Fragment, chosen
 from exact.fragment.senses import CHOOSE, senses
 from exact.fragment.trees import Reading, Readings
-from exact.logic.arguments import Argument, Background, background_of
-from exact.logic.deciding import Decision, Method, Status, decided
+from exact.logic.arguments import Argument
+from exact.logic.background import Background, background_of, respelt
+from exact.logic.deciding import Decision, Method, Status, decided, is_absurd
 from exact.logic.solver import Clock
 from exact.probability.model import Model
 from exact.shown import Shown
@@ -23,14 +24,13 @@ from exact.ttr.operations import as_term
 from exact.ttr.signature import Signature
 from exact.ttr.terms import BOTTOM, TYPE, Join, Term
 
-_GLANCE = 0.3  # seconds, for seeing whether an argument is valid only vacuously
-
 
 class Statement(NamedTuple):
     """A premise or conclusion as it was given, with its labelled meanings."""
 
     given: str | Term
     senses: dict[str, Term]
+    is_chosen: bool = False
 
     @property
     def first(self) -> Term:
@@ -93,7 +93,7 @@ def entails(
     decision = decided(Argument(firsts, wanted.first, background), clock)
     if decision.status == "valid":
         absurd = Argument(firsts, BOTTOM, background)
-        if decision.method == "z3" and decided(absurd, Clock(_GLANCE)).status == "valid":
+        if decision.method == "z3" and is_absurd(absurd):
             names = ", as two names are two individuals" * absurd.equates_names
             decision = decision._replace(reason=f"the premises cannot all be true{names}")
         if not first_readings and any(len(one.senses) > 1 for one in given):
@@ -135,7 +135,7 @@ def _in_context(given: object, before: list[Statement], fragment: Fragment) -> S
 def _statement(given: object, fragment: Fragment) -> Statement:
     if isinstance(given, Term) or (isinstance(given, str) and is_notation(given)):
         signature = fragment._lexicon.signature.copy(closed=False)
-        kind = as_term(given, signature, TYPE).normal()
+        kind = respelt(as_term(given, signature, TYPE).normal(), signature)
         return Statement(kind, {"": kind})
     if isinstance(given, str):
         return Statement(given, senses(fragment.readings(given)))
@@ -145,4 +145,5 @@ def _statement(given: object, fragment: Fragment) -> Statement:
     words = (given if isinstance(given, Reading) else given[0]).tree.words
     for kind in (found := senses(given)).values():
         as_term(kind, Signature(), TYPE)
-    return Statement(words, found)
+    is_chosen = isinstance(given, Reading) and given.label != words
+    return Statement(words, found, is_chosen)

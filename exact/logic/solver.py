@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import itertools
 import time
 from collections.abc import Callable, Iterable
 from typing import Any
 
 from exact.extras import optional
 from exact.logic.formulas import All, Atom, Count, Formula, Not
+
+_MEGABYTES = 1000
 
 
 class OutOfTime(Exception):
@@ -54,22 +57,22 @@ class Solver:
         self._z3 = optional("z3", "logic")
         self._solver = self._z3.SimpleSolver(ctx=self._z3.Context())
         self._model: Any = None
+        self._guards = (f"also{number}" for number in itertools.count())
         self._solver.from_string("\n".join(lines))
 
     def is_satisfiable(self, seconds: float, also: str = "true") -> bool | None:
         """None if z3 cannot tell in time. A success keeps `also`, and the model for `values`."""
-        solver, z3 = self._solver, self._z3
-        solver.set(timeout=min(2**31, 1 + int(1000 * seconds)), max_memory=1500)
-        solver.push()
-        solver.from_string(f"(assert {also})")
-        answer = solver.check()
+        solver, z3, guard = self._solver, self._z3, next(self._guards)
+        # An assumption rather than `push`, which does work that the timeout does not cover.
+        solver.from_string(f"(declare-const {guard} Bool) (assert (=> {guard} {also}))")
+        solver.set(timeout=min(2**31, 1 + int(1000 * seconds)), max_memory=_MEGABYTES)
+        answer = solver.check(assumed := z3.Bool(guard, solver.ctx))
         if answer == z3.sat:
             self._model = solver.model()
-            return True
-        if answer == z3.unknown and "keyboard" in solver.reason_unknown():
+            solver.add(assumed)
+        elif answer == z3.unknown and "keyboard" in solver.reason_unknown():
             raise KeyboardInterrupt  # z3 takes over the signal while it works
-        solver.pop()
-        return False if answer == z3.unsat else None
+        return None if answer == z3.unknown else bool(answer == z3.sat)
 
     def values(self) -> dict[str, int]:
         """The constants of the last model, with 1 for true. One that is left out may be 0."""

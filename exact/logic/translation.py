@@ -12,6 +12,7 @@ from fractions import Fraction
 from graphlib import CycleError, TopologicalSorter
 
 from exact.budget import Meter
+from exact.logic.background import Background
 from exact.logic.formulas import (
     FALSE,
     Atom,
@@ -60,6 +61,7 @@ from exact.ttr.traversal import instantiate, replaced, segments, shifted, subter
 
 HOLE = Name("\0")  # no text that a user can write has this character
 _SOMETHING = Lambda("r", PPTY.domain, RecordType((("something", REC),)))
+_HALF = Fraction(1, 2)
 Then = Callable[[Term], Formula]
 
 
@@ -83,8 +85,8 @@ def _lists_its_witnesses(kind: Term) -> bool:
 
 
 class Translator:
-    def __init__(self, names: Collection[Term], threshold: Callable[[str], Fraction]) -> None:
-        self._names, self._threshold = names, threshold
+    def __init__(self, names: Collection[Term], background: Background) -> None:
+        self._names, self._background = names, background
         self._bare_adjectives: set[str] = set()
         self._fresh = (Name(f"{HOLE.text}{number}") for number in itertools.count())
         self._meter = Meter("steps", "the work of reading this argument", "use shorter sentences")
@@ -147,14 +149,19 @@ class Translator:
         holds, some = self._atom(kind), self._some(kind, lambda witness: all_of(()))
         return all_of((implies(holds, some), implies(some, holds)))
 
-    def adjective(self, kind: Term, is_subsective: bool) -> Formula:
-        """green(a, P) entails P(a) (reading C12), and that a is green as something."""
+    def adjective(self, kind: Term) -> Formula:
+        """Reading C12: green(a, P) entails P(a), and that a is green as something.
+
+        For an intersective adjective, those two are all that it says.
+        """
         assert isinstance(kind, PType)
-        individual, noun = kind.arguments
-        entailed = [said_of(noun, individual)] * is_subsective
-        if kind.predicate in self._bare_adjectives:
-            entailed.append(PType(kind.predicate, (individual, _SOMETHING)))
-        return implies(self._atom(kind), all_of(map(self.has_witness, entailed)))
+        (individual, noun), name = kind.arguments, kind.predicate
+        is_intersective = name in self._background.intersective
+        entailed = [said_of(noun, individual)] * (name in self._background.subsective)
+        if is_intersective or name in self._bare_adjectives:
+            entailed.append(PType(name, (individual, _SOMETHING)))
+        holds, both = self._atom(kind), all_of(map(self.has_witness, entailed))
+        return all_of([implies(holds, both), *[implies(both, holds)] * is_intersective])
 
     def _atom(self, kind: Term, *subject: Term) -> Atom:
         """Ptypes that differ only in their objects are one relation, whatever else they hold."""
@@ -237,7 +244,7 @@ class Translator:
             return any_of(parts) if condition.word == "or" else denied(any_of(parts))
         total = condition.total
         if condition.threshold:
-            total += condition.threshold * self._threshold(quantifier)
+            total += condition.threshold * self._background.thresholds.get(quantifier, _HALF)
         # With total = both + rest, `every` is the first-order claim that there is no rest.
         factors = {"both": condition.both + total, "rest": total}
         factors = factors if condition.both else {"total": total}

@@ -9,13 +9,14 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Iterator, Mapping, Sequence
+from enum import Enum, auto
 
 from exact.logic.formulas import All, Atom, Count, Formula, Not, Relation, Set, Thing, counts_in
 from exact.logic.solver import Clock, inequality, joined, written
 from exact.ttr.terms import Term
 
 _MOST_ATOMS, _MOST_REGIONS = 20, 300  # past these, sets are compared two at a time
-_SPELT_OUT = 3  # "at least n" is also said with n variables, up to here
+_SPELT_OUT = 8  # "at least n" is also said with n variables, up to here
 Scope = Mapping[Thing, str]
 
 
@@ -37,15 +38,19 @@ def counted_sets(formula: Formula) -> list[Set]:
     return list(dict.fromkeys(members for count in counts for _, members in count.terms))
 
 
-class Axioms:
-    """`lines` is unsatisfiable only if the formula has no finite model.
+class Diagram(Enum):
+    """Which sets the diagram has. The last is slowest, but complete for one-place predicates."""
 
-    With `every_set`, the diagram also has the sets that are not counted. That is slower, but for
-    one-place predicates it leaves nothing out.
-    """
+    COUNTED = auto()
+    NONE = auto()
+    EVERY = auto()
+
+
+class Axioms:
+    """`lines` is unsatisfiable only if the formula has no finite model."""
 
     def __init__(
-        self, formula: Formula, names: Sequence[Term], every_set: bool, clock: Clock
+        self, formula: Formula, names: Sequence[Term], diagram: Diagram, clock: Clock
     ) -> None:
         self._clock, self._fresh = clock, itertools.count()
         self._names: Scope = {name: f"n{at}" for at, name in enumerate(names)}
@@ -57,7 +62,16 @@ class Axioms:
             self._assert(joined("distinct", self._names.values(), ""))
         self._assert(self._text(formula, self._names))
         self._counted = counted_sets(formula)
-        self._relate_sizes(list(dict.fromkeys(counts_in(formula))), every_set)
+        counts = list(dict.fromkeys(counts_in(formula)))
+        for count in counts:
+            if len(count.terms) == 1 and 1 < count.least <= _SPELT_OUT:
+                self._spell_out(count)
+        if diagram != Diagram.NONE:
+            every = dict.fromkeys(members for count in counts for _, members in count.terms)
+            sets = every if diagram == Diagram.EVERY else self._counted
+            self._diagrams([members for members in sets if not members.parameters])
+            if any(members.parameters for members in self._counted):
+                self._diagrams(self._counted)
 
     def _assert(self, text: str) -> None:
         self.lines.append(f"(assert {text})")
@@ -96,18 +110,19 @@ class Axioms:
         """Sets that depend on other variables are compared where those have the same values."""
         return {**self._names, **{v: f"y{at}" for at, v in enumerate(members.parameters)}}
 
-    def _relate_sizes(self, counts: list[Count], every_set: bool) -> None:
-        every = dict.fromkeys(members for count in counts for _, members in count.terms)
-        self._diagrams([s for s in (every if every_set else self._counted) if not s.parameters])
-        if any(members.parameters for members in self._counted):
-            self._diagrams(self._counted)
-        for count in counts:
-            if len(count.terms) == 1 and 1 < count.least <= _SPELT_OUT:
-                scope = self._scope(members := count.terms[0][1])
-                same = (
-                    f"(= {self._leaf(count, scope)} {self._several(members, count.least, scope)})"
-                )
-                self._assert(_bound("forall", [scope[v] for v in members.parameters], same))
+    def _spell_out(self, count: Count) -> None:
+        """A set has n distinct members if it is that large, and otherwise fewer that cover it."""
+        scope = self._scope(members := count.terms[0][1])
+        few = [f"z{at}" for at in range(count.least - 1)]
+        member = self._text(members.body, {**scope, members.variable: "x"})
+        cover = f"(=> {member} {joined('or', (f'(= x {z})' for z in few), '')})"
+        several = self._several(members, count.least, scope)
+        fewer = _bound("exists", few, _bound("forall", ["x"], cover))
+        for fact in (
+            f"(=> {(large := self._leaf(count, scope))} {several})",
+            f"(or {large} {fewer})",
+        ):
+            self._assert(_bound("forall", [scope[v] for v in members.parameters], fact))
 
     def _diagrams(self, sets: list[Set]) -> None:
         if sets and not self._diagram(sets):

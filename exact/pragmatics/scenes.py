@@ -60,13 +60,12 @@ class Scene:
         return {name: tuple(result(column[name]) for column in columns) for name in self._worlds}
 
     def _columns(self, question: object) -> list[Degrees]:
-        if not isinstance(question, str) or is_notation(question):
-            return [
-                self._probabilities(question.type if isinstance(question, Reading) else question)
-            ]
-        if not keys_of(question):
-            return []
-        asked = self._read(question)
+        if isinstance(question, str) and not is_notation(question):
+            if not keys_of(question):
+                return []
+            question = self._read(question)
+        if not isinstance(asked := question, Question):
+            return [self._probabilities(asked.type if isinstance(asked, Reading) else asked)]
         if asked.kind == "polar":
             return [self._probabilities(asked.term)]
         individuals = [Name(name) for name, types in self._signature.names.items() if IND in types]

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import functools
+import re
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from typing import Any
 
 from exact.budget import depth_guarded
 from exact.errors import ExactError, UnknownNameError, listed, near_matches, quoted
-from exact.fragment.language import Fragment, readings
+from exact.fragment.language import Fragment, Question, readings
 from exact.fragment.senses import senses
 from exact.fragment.trees import Reading
 from exact.fragment.words import keys_of
@@ -27,15 +28,15 @@ CONTENT_WORDS = "content words"
 
 
 def _respelt(
-    spellings: dict[tuple[str, ...], str], fragment: Fragment | None, utterance: Any
+    spellings: dict[tuple[str, ...], Any], fragment: Fragment | None, utterance: Any
 ) -> Any:
     if not isinstance(utterance, str):
         return utterance
     if (keys := keys_of(utterance)) in spellings:
         return spellings[keys]
 
-    def meanings(sentence: str) -> list[Term]:
-        return list(senses(readings(sentence, fragment)).values())
+    def meanings(said: str | Reading) -> list[Term]:
+        return list(senses(readings(said, fragment) if isinstance(said, str) else said).values())
 
     with suppress(ExactError):
         own = meanings(utterance)
@@ -59,7 +60,11 @@ class SentenceRSA(RSA):
     def __init__(
         self, worlds: Any, said: Any, fragment: Fragment | None = None, **options: Any
     ) -> None:
-        spellings = {keys_of(one): one for one in said if isinstance(one, str)}
+        chosen = [one for one in said if isinstance(one, Reading)]
+        texts = [keys_of(one.tree.words) for one in chosen]
+        spellings: dict[tuple[str, ...], Any]
+        spellings = {keys: one for keys, one in zip(texts, chosen) if texts.count(keys) == 1}
+        spellings |= {keys_of(one): one for one in said if isinstance(one, str)}
         self._respell = functools.partial(_respelt, spellings, fragment)
         super().__init__(worlds, said, **options)
 
@@ -135,11 +140,16 @@ def _meanings(
     plain = {label: next(iter(found.values())) for label, found in degrees.items()}
     if not ambiguous:
         return {"said": plain}
+    names = ["reading" + str(number) * (len(ambiguous) > 1) for number in range(len(ambiguous))]
+    for name in latents.keys() - {*names}:
+        if re.fullmatch(r"readings?\d*", str(name)):
+            theirs = (f"{name} for {quoted(label)}" for name, label in zip(names, ambiguous))
+            raise UnknownNameError(f"no sentence has the latent {name}", f"use {', '.join(theirs)}")
     for label in ambiguous:
         plain[label] = dict.fromkeys(worlds, ZERO)
     table = Table([list(row.values()) for row in plain.values()], utterance=[*plain], world=worlds)
-    for number, label in enumerate(ambiguous):
-        name, found = "reading" + str(number) * (len(ambiguous) > 1), degrees[label]
+    for name, label in zip(names, ambiguous):
+        found = degrees[label]
         values = _values(latents.setdefault(name, list(found)), name)
         for value in values:
             if value not in found:
@@ -160,8 +170,10 @@ def _qud(qud: Any, scene: Scene, latents: dict[str, Any]) -> Any:
         if latents.setdefault("qud", qud) is not qud:
             raise ExactError("there are two latents called qud", "rename the one in latents=")
         answers = {question: scene.answers(question) for question in _values(qud, "qud")}
-    elif isinstance(qud, str | Term | Reading | list | tuple):
+    elif isinstance(qud, str | Term | Reading | Question | list | tuple):
         answers = {None: scene.answers(qud)}
+    elif isinstance(qud, Mapping) and any(str(key).endswith("?") for key in qud):
+        raise ExactError("the qud is a dict of questions", "to weigh them, pass Latent({...})")
     else:
         return qud
     parts = {part for each in answers.values() for answer in each.values() for part in answer}

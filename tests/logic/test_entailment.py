@@ -73,6 +73,17 @@ def test_fracas():
         (["the poet hums", "Kim is a poet"], "Kim hums", "z3"),
         (["Kim feeds most goats", "Kim keeps every goat"], "Kim keeps most goats", "z3"),
         ("every poet feeds ten small goats", "every poet feeds three goats", "z3"),
+        ("at least 30000 boys smile", "more than 29999 boys smile", "z3"),
+        ("smile(Kim)", "Kim smiles", "subtyping"),
+        (
+            [
+                "there are exactly 3 boys",
+                "every boy sees exactly one girl",
+                "every girl is seen by a boy",
+            ],
+            "there are at most 3 girls",
+            "z3",
+        ),
         ("Kim is a green boy", "Kim is a boy and Kim is green", "z3"),
         ("(r : [x : Ind, c : poet(x)]) → hum(r.x)", "no poet doesn't hum", "z3"),
     ],
@@ -131,11 +142,19 @@ def test_postulates_and_thresholds():
     assert entails(*most, postulates="threshold most = 1/3").status == "invalid"
 
 
+def test_names_and_adjectives_in_postulates():
+    assert entails("Kim smiles", "Kim laughs", WIDE, postulates="Smile(Kim) → laugh(KIM)")
+    assert not entails(["boy(Kim)", "Kim is a boy"], "there are two boys", WIDE)
+    green = ["Kim is a green boy", "Kim is a girl"], "Kim is a green girl", WIDE
+    assert entails(*green, postulates="intersective green") and not entails(*green)
+
+
 def test_readings():
     with pytest.raises(AmbiguityError, match="not > every"):
         entails("every goat doesn't hum", "no goat hums", WIDE)
     surface, inverse = WIDE.readings("every goat doesn't hum")
     assert entails(surface, "no goat hums", WIDE) and not entails(inverse, "no goat hums", WIDE)
+    assert "(not > every)" in repr(entails(surface, inverse, WIDE))
     assert entails("every poet feeds a small goat", "every poet feeds a goat", WIDE)
     text = ["A poet keeps a goat.", "She feeds it."]
     assert entails(text, "a poet feeds a goat", WIDE, first_readings=True)
@@ -157,6 +176,8 @@ def test_a_vacuous_argument_says_so():
         (("Kim smiles", "Kim laughs", "wide"), {}),
         (("Kim smiles", "Kim laughs"), {"seconds": 0}),
         (("Kim smiles", "Kim laughs"), {"postulates": 3}),
+        (("Kim smiles", "Kim laughs"), {"postulates": "threshold mots = 1/3"}),
+        (("Kim smiles", "Kim laughs"), {"postulates": "for x : Ind, p(s : laugh(x)) = .9"}),
         (("Kim smiles", "Kim laughs"), {"postulates": "threshold most = t"}),
         (("Kim smiles", "Kim laughs"), {"postulates": "kim : Ind\ns : laugh(kim)"}),
     ],

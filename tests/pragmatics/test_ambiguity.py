@@ -49,6 +49,11 @@ def test_choosing_a_reading():
     inverse = WIDE.readings(EVERY_NOT)[1]
     model = sentence_rsa(COUNTS, {"said": inverse, "silence": ""}, utterance_prior="content words")
     assert not model.latents and model.literal("said")[2] == Fraction(1, 3)
+    assert sentence_rsa(COUNTS, [inverse], fragment=WIDE).literal(EVERY_NOT)[2] == Fraction(1, 3)
+    with pytest.raises(ExactError, match="use reading0 for"):
+        sentence_rsa(
+            COUNTS, [EVERY_NOT, TWO_NOT], fragment=WIDE, latents={"reading": ["every > not"]}
+        )
     with pytest.raises(ExactError, match="has no reading 'surface'"):
         sentence_rsa(COUNTS, [EVERY_NOT], fragment=WIDE, latents={"reading": ["surface"]})
 
@@ -58,6 +63,7 @@ def test_choosing_a_reading():
     [
         ("Does Kim smile?", lambda w: w[0]),
         ("Who smiles?", lambda w: w),
+        (Fragment().question("Who smiles?"), lambda w: w),
         ("Which boys smile?", lambda w: w[1]),
         ("How many boys smile?", lambda w: w[1]),
         (["does Kim smile", "Sandy smiles"], lambda w: w),

@@ -10,8 +10,8 @@ from exact.logic.entailment import Entailment, Statement
 
 
 def _row(role: str, statement: Statement) -> list[Any]:
-    given, (first, *others) = statement
-    which = f"(reading 0 of {1 + len(others)}: {first})" * bool(others)
+    given, (first, *others), is_chosen = statement
+    which = f"(reading 0 of {1 + len(others)}: {first})" if others else f"({first})" * is_chosen
     return [role, given if isinstance(given, str) else Inline(given), which]
 
 
