@@ -81,6 +81,9 @@ def parser() -> argparse.ArgumentParser:
     count.add_argument("history", help="a history file")
     count.add_argument("--given", metavar="QUERY", help="add the conditional probability")
 
+    for sub in (p, count):
+        sub.add_argument("--reading", type=int, metavar="N", help="of an ambiguous query, from 0")
+
     rsa = command("agents.rsa", "an RSA listener or speaker; each parameter is a number or a name")
     rsa.add_argument("utterance", nargs="?", help="left out, with --model: show every agent")
     rsa.add_argument(

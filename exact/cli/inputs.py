@@ -6,7 +6,7 @@ import sys
 from argparse import Namespace
 from collections.abc import Callable
 
-from exact.errors import ExactError, ParseError, UnknownNameError
+from exact.errors import AmbiguityError, ExactError, ParseError, UnknownNameError
 from exact.fragment.language import Fragment
 from exact.probability.model import Model
 from exact.text import decoded, is_notation, read_file
@@ -21,12 +21,17 @@ def fragment_of(options: Namespace) -> Fragment:
     return fragment
 
 
-def query_of(text: str, fragment: Fragment, read: Callable[[str], object]) -> Term | str:
+def query_of(
+    text: str, fragment: Fragment, read: Callable[[str], object], reading: int | None = None
+) -> Term | str:
     """A sentence's meaning; or the text itself, if it is notation that can be `read`."""
     if is_notation(text):
         return text
     try:
-        return fragment.meaning(text)
+        return fragment.meaning(text) if reading is None else fragment.readings(text)[reading].type
+    except AmbiguityError as error:
+        error.hint = "choose one with round brackets, or for the query with --reading N"
+        raise
     except (ParseError, UnknownNameError) as complaint:
         try:
             read(text)

@@ -52,7 +52,7 @@ def p(options: Namespace) -> Report:
     if options.query.lower().endswith(".ttr") and not options.model.lower().endswith(".ttr"):
         options.query, options.model = options.model, options.query
     model, fragment = model_of(options.model), fragment_of(options)
-    query = query_of(options.query, fragment, compiled(model).question)
+    query = query_of(options.query, fragment, compiled(model).question, options.reading)
     given = [query_of(text, fragment, compiled(model).question) for text in options.given] or None
     value = model.p(query, given)
     items: list[Any] = [exact.explain(model, query, given) if options.explain else equation(value)]
@@ -105,7 +105,7 @@ def entails(options: Namespace) -> Report:
 
 def count(options: Namespace) -> Report:
     history, fragment = exact.History.load(options.history), fragment_of(options)
-    query = query_of(options.query, fragment, history.count)
+    query = query_of(options.query, fragment, history.count, options.reading)
     values = {"count": history.count(query), "prior": history.prior(query)}
     if options.given is not None:
         given = query_of(options.given, fragment, history.count)

@@ -9,8 +9,9 @@ from numbers import Real
 from typing import Any, NamedTuple
 
 from exact.budget import depth_guarded
-from exact.errors import AmbiguityError, ExactError, ParseError, listed, quoted
+from exact.errors import AmbiguityError, ExactError, listed, quoted
 from exact.fragment.language import Fragment, chosen
+from exact.fragment.resolution.anaphora import AnaphoraError
 from exact.fragment.senses import CHOOSE, senses
 from exact.fragment.trees import Reading, Readings
 from exact.logic.arguments import Argument
@@ -122,10 +123,10 @@ def _however_read(
 
 
 def _in_context(given: object, before: list[Statement], fragment: Fragment) -> Statement:
-    """A sentence that cannot stand alone goes on from those before it, where its pronouns point."""
+    """A sentence whose pronoun has no antecedent goes on from those before it."""
     try:
         return _statement(given, fragment)
-    except ParseError:
+    except AnaphoraError:
         if not (text := [one.given for one in before if isinstance(one.given, str)]):
             raise
         sentences = (sentence.rstrip(". ") for sentence in [*text, str(given)])

@@ -106,3 +106,11 @@ def test_claims(run):
     assert run("claim", "p > 0", "--where", "p in (0, oo)")["status"] == "proved"
     assert "cannot read the range" in run("claim", "p > 0", "--where", "p in (0,5,1)")[1]
     assert "compares nothing" in run("claim", "p + 1")[1]
+
+
+def test_choosing_a_reading(run):
+    query = "p", "--wide", "every boy doesn't smile", "m.ttr"
+    model = "a, b : Ind\nfor x : Ind, s : boy(x)\nfor x : Ind, p(s : smile(x)) = 1/2"
+    status, error = run(*query, m_ttr=model)
+    assert status == 1 and "1: not > every" in error and "--reading N" in error
+    assert [run(*query, "--reading", n)["exact"] for n in "01"] == ["1/4", "3/4"]

@@ -40,6 +40,7 @@ def test_all_syllogisms(figure):
     assert found == set(VALID[figure].split())
 
 
+@pytest.mark.slow
 def test_fracas():
     path = Path(__file__).parents[3] / "shared/reference/data/fracas_quantifiers.json"
     if not path.exists():
@@ -185,6 +186,12 @@ def test_a_vacuous_argument_says_so():
 def test_wrong_arguments(arguments, options):
     with pytest.raises(ExactError):
         entails(*arguments, **options)
+
+
+def test_a_fault_in_a_later_premise_is_shown_in_that_premise():
+    with pytest.raises(ExactError) as caught:
+        entails(["every boy smiles", "John is a boy"], "John smiles")
+    assert caught.value.place.text == "John is a boy"
 
 
 def test_without_z3(monkeypatch):
