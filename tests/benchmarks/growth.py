@@ -12,7 +12,21 @@ from harness import measure
 
 import inputs  # isort: skip  (it needs the path that harness sets)
 
-from exact import RSA, Fragment, History, Model, explain, meaning, prove, readings, term
+from exact import (
+    RSA,
+    Fragment,
+    History,
+    Model,
+    entails,
+    explain,
+    meaning,
+    perceive,
+    prove,
+    readings,
+    sentence_rsa,
+    term,
+    worlds_from,
+)
 from exact.cli import main
 
 
@@ -47,7 +61,7 @@ def _square(size, **options):
 def _command(*arguments, model=""):
     def run():
         with tempfile.TemporaryDirectory() as folder, contextlib.redirect_stdout(io.StringIO()):
-            (path := Path(folder) / "m.ttr").write_text(model)
+            (path := Path(folder) / "model").write_text(model)
             assert main([*arguments, *[str(path)] * bool(model)]) == 0
 
     return run
@@ -75,6 +89,55 @@ def _text(size):
 
 def _joined(size):
     return " and ".join(["every boy smiles", "Kim knows a girl"] * (size // 2))
+
+
+def _ruled(size):
+    people = ", ".join(f"g{n}" for n in range(size)) + " : Ind"
+    rows = ["p(s : girl(x)) = .5", "p(s : laugh(x) | s : girl(x)) = .8", "girl(x) → child(x)"]
+    rows.append("p(s : laugh(x) | not s : girl(x)) = .3")
+    return "\n".join([people, *(f"for x : Ind, {row}" for row in rows)])
+
+
+def _sorites(size):
+    wide = Fragment.wide().extended("\n".join(f"noun n{n}" for n in range(size + 1)))
+    premises = [f"every n{n} is a n{n + 1}" for n in range(size)] + ["at least two n0s smile"]
+    return lambda: _require(entails(premises, f"at least two n{size}s smile", wide))
+
+
+def _require(verdict):
+    assert verdict.status != "unknown", verdict
+
+
+def _scene(size):
+    wide = Fragment.wide().extended("noun apple")
+    scene = {f"a{n}": {"round": n % 9 / 9, "hue": n % 7 / 7} for n in range(size)}
+    senses = {"apple": lambda seen: seen["round"], "green": lambda seen: seen["hue"]}
+    return lambda: perceive(scene, senses).p(wide.meaning("most apples are green"))
+
+
+def _ambiguous(size):
+    boys = [f"b{n}" for n in range(size.bit_length() - 1)]
+    base = f"{', '.join(boys)} : Ind\nfor x : Ind, s : boy(x)"
+    said = ["", "every boy doesn't smile", "a boy doesn't smile", "most boys smile"]
+    return lambda: (
+        sentence_rsa(
+            worlds_from([f"s : smile({boy})" for boy in boys], base),
+            said,
+            fragment=Fragment.wide(),
+            qud="How many boys smile?",
+        )
+        .listener(said[1])
+        .marginal("reading0")
+        .digits(8)
+    )
+
+
+def _spreadsheet(size):
+    rows = [["utterance", *range(size)]]
+    rows += [
+        [f"u{u}", *(int(w == u or (u * w) % 3 == 1) for w in range(size))] for u in range(size)
+    ]
+    return "\n".join(",".join(map(str, row)) for row in rows)
 
 
 X = sp.Symbol("x", positive=True)
@@ -119,6 +182,27 @@ CASES = {
         )(n),
     ),
     "explain": (10_000, _on(_crowd, lambda m: repr(explain(m, meaning("every boy smiles"))))),
+    "load general rules and ask, n individuals": (
+        1000,
+        _on(
+            _ruled,
+            lambda t: Model.parse(t).p(meaning("every girl laughs"), meaning("some girl laughs")),
+        ),
+    ),
+    "perceive a scene and ask": (300, _scene),
+    "a text of n sentences with pronouns, its first reading": (
+        40,
+        _on(
+            lambda n: "A boy smiles. " + "He sees a girl. " * n,
+            lambda t: Fragment.wide().readings(t)[0].type,
+        ),
+    ),
+    "entails, a chain of n premises": (100, _sorites),
+    "entails, a countermodel of n individuals": (
+        2000,
+        lambda n: lambda: _require(entails(f"{n} boys smile", "a boy laughs", Fragment.wide())),
+    ),
+    "RSA over ambiguous sentences, n worlds": (320, _ambiguous),
     "conjoined sentences": (50, _on(_joined, meaning)),
     "count readings of mixed connectives": (
         50,
@@ -161,12 +245,23 @@ CASES = {
     ),
     "exact parse, conjoined sentences": (50, lambda n: _command("parse", _joined(n))),
     "exact p, judgements": (20_000, lambda n: _command("p", "every boy smiles", model=_text(n))),
+    "exact rsa, a table of n by n": (
+        300,
+        lambda n: _command("rsa", "u1", "--model", model=_spreadsheet(n)),
+    ),
+    "exact count, rows": (
+        100_000,
+        lambda n: _command(
+            "count", "Apple", model="\n".join(f"p(s{i} : Apple) = .{i % 9}" for i in range(n))
+        ),
+    ),
     "exact rsa, α": (1000, lambda n: _command("rsa", "--alpha", str(n))),
 }
 
 
 def case(name, size):
     meaning("Kim smiles"), Model.parse("p(a : A) = q").p("A")  # the parsers are built once
+    Fragment.wide().meaning("Kim smiles")
     work = CASES[name][1](size)
     yield
     work()
