@@ -87,19 +87,19 @@ class Assembly:
             )
 
     def _tables(self, rows: list[Row]) -> dict[Key, Table]:
-        by_key: dict[Key, list[Row]] = {}
+        tables: dict[Key, Table] = {}
+        longer: dict[Key, list[Row]] = {}
         for row in rows:
             if not (isinstance(row.value, fmpq) and 0 <= row.value <= 1):
                 self._attempt(
                     value_place(row.place), self.conditions.probability, row.value, row.__str__
                 )
-            by_key.setdefault(row.key, []).append(row)
-        return {
-            key: self._distinct(listed)
-            if len(listed) > 1 or listed[0].conditions
-            else Table(key, listed)
-            for key, listed in by_key.items()
-        }
+            table = tables.setdefault(row.key, alone := Table(row.key, [row]))
+            if table is not alone:
+                table.rows.append(row)
+            if table is not alone or row.conditions:
+                longer[row.key] = table.rows
+        return tables | {key: self._distinct(listed) for key, listed in longer.items()}
 
     def _distinct(self, rows: list[Row]) -> Table:
         seen: dict[Case, Row] = {}

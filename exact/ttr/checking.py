@@ -37,7 +37,7 @@ _NUMBER = Name("Number")
 _DECLARE = {
     "predicate": "declare it with its arity, as in predicate {}(Ind), or as a quantifier",
     "type": "declare it with the line: type {}",
-    "object": "declare it with a line such as: {} : Ind",
+    "object": "declare it with a line such as: {} : {}",
 }
 
 
@@ -48,9 +48,15 @@ class IllTyped(Exception):
         self.error, self.trail = error, list(trail)
 
 
-def unknown(name: str, role: Role, signature: Signature) -> UnknownNameError:
+def unknown(
+    name: str, role: Role, signature: Signature, needed: Term | None = None
+) -> UnknownNameError:
     kind = {"predicate": "predicate", "type": "basic type", "object": "individual"}[role]
-    hint = near_matches(name, signature.known(role), _DECLARE[role].format(Name(name)))
+    if not isinstance(needed, Name):
+        needed = IND
+    elif role == "object" and needed != IND:
+        kind = "object"
+    hint = near_matches(name, signature.known(role), _DECLARE[role].format(Name(name), needed))
     return UnknownNameError(f"unknown {kind} {quoted(name)}", hint)
 
 
@@ -131,7 +137,7 @@ class Checker:
         types = self.signature.names.get(name.text)
         return BOTTOM if not types else IND if IND in types else types[0]
 
-    def _require_known(self, term: Term, role: Role) -> None:
+    def _require_known(self, term: Term, role: Role, needed: Term | None = None) -> None:
         if isinstance(term, Name) and term.text not in self.signature.names:
             if term == BOTTOM or term.text in self.signature.abbreviations:
                 return
@@ -139,7 +145,7 @@ class Checker:
                 message = f"the predicate {quoted(term)} has no arguments"
                 raise IllTyped(TypingError(message, f"give it some, as in {term}(x)"), term)
             if self.signature.closed:
-                raise IllTyped(unknown(term.text, role, self.signature), term)
+                raise IllTyped(unknown(term.text, role, self.signature, needed), term)
 
     def _ptype(self, term: PType) -> Term:
         name, count = term.predicate, len(term.arguments)
@@ -200,7 +206,7 @@ class Checker:
 
     def _fits(self, term: Term, actual: Term, expected: Term, loosely: bool = False) -> bool:
         if isinstance(term, Name):
-            self._require_known(term, "type" if expected in (TYPE, RECTYPE) else "object")
+            self._require_known(term, "type" if expected in (TYPE, RECTYPE) else "object", expected)
         if actual == expected or (actual == RECTYPE and expected == TYPE):
             return True
         match term, expected:

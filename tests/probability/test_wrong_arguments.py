@@ -15,6 +15,7 @@ history = History([("s", "A", 0.5), ("s", "B", 0.5)])
     [
         ('Model(individual=["a"])', "did you mean 'individuals'?"),
         ('Model.parse("storm.ttr")', "Model.load"),
+        ('Model(declarations="type Time \\n predicate at(Time) \\n s : at(past)")', "past : Time"),
         ("Model.parse()", "call it as Model.parse(text"),
         ('model.threshold("mots")', "did you mean 'most'?"),
         ('model.p("A", given={"a : A": 0.3})', "use revised"),

@@ -41,6 +41,11 @@ class PlainReader:
         self.conditions = cached(self._read_conditions)
         self.key = cached(self._read_key)
 
+    def forget(self) -> None:
+        """Free what was read now. Left to the garbage collector, that would cost a search."""
+        for cached in self._name, self._type, self._condition, self.conditions, self.key:
+            cached.cache_clear()
+
     def keys(self, text: str) -> list[Key] | None:
         """`a, b : T`."""
         subjects, _, kind = text.partition(":")
@@ -77,6 +82,8 @@ class PlainReader:
         return PType(name.text, arguments) if arguments else None
 
     def _names(self, text: str) -> tuple[Name, ...] | None:
+        if "," not in text:
+            return (name,) if (name := self._name(text.strip())) else None
         found = tuple(filter(None, map(self._name, map(str.strip, text.split(",")))))
         return found if len(found) > text.count(",") else None
 

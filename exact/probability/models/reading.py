@@ -118,6 +118,7 @@ class ModelReader:
                     self._read_line(place)
             except ExactError as error:
                 self.errors.append(error.at(place))
+        self._plain.forget()
 
     def row(self, heading: object, value: Number, place: Place | None = None) -> Row | None:
         """The row for `a : A | b : B` made of plain names, or None for anything else."""
