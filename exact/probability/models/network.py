@@ -124,10 +124,9 @@ class Network:
     )
 
     def add(self, variable: Variable) -> None:
-        for position, table in enumerate(variable.tables):
-            subject, kind = table.key
-            self.slots[table.key] = slot = variable, position
-            self.witnesses.setdefault(head_of(kind), {})[subject] = slot
+        for position, (key, _, _) in enumerate(variable.tables):
+            self.slots[key] = slot = variable, position
+            self.witnesses.setdefault(head_of(key[1]), {})[key[0]] = slot
 
     def without(self, keys: Collection[Key]) -> Network:
         """A copy to which these judgements can be added anew."""

@@ -26,8 +26,9 @@ def terminals(*names: str) -> re.Pattern[str]:
     return re.compile("|".join(_TERMINALS[name] for name in names).replace("<letter>", LETTER))
 
 
-_NAME, _NOT = terminals("NAME"), terminals("NOT")
+_NOT = terminals("NOT")
 _KEYWORD = terminals("LAMBDA", "NOT", "_AND", "_OR", "BOTTOM")
+_NAME = re.compile(f"(?!{_KEYWORD.pattern})(?:{terminals('NAME').pattern})")
 
 
 class PlainReader:
@@ -89,7 +90,7 @@ class PlainReader:
 
     def _read_name(self, text: str) -> Name | None:
         """A name that stands for itself, whatever its place in a judgement."""
-        if not _NAME.fullmatch(text) or _KEYWORD.match(text) or "\\" in text:
+        if not _NAME.fullmatch(text) or "\\" in text:
             return None
         name, declared = text.strip('"') if text.isprintable() else "", self._declared
         if name == "Ind":
