@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import itertools
 import math
+from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 
 from exact.budget import require
@@ -94,10 +95,22 @@ class Argument:
         situation = next(_unused("s", taken))
         nameless = _unused("a", taken)
         objects: dict[Thing, list[Term]] = {name: [name] for name in self.names}
-        objects |= {k: list(itertools.islice(nameless, n)) for k, n in enumerate(structure.copies)}
+        # The busiest come first, so that the text depends less on z3's choices.
+        uses = Counter(thing for _, things in structure.facts for thing in things)
+        for at in sorted(range(len(structure.copies)), key=lambda at: -uses[at]):
+            objects[at] = list(itertools.islice(nameless, structure.copies[at]))
+        ranks = {thing: rank for rank, thing in enumerate(objects)}
+        facts = sorted(
+            structure.facts,
+            key=lambda fact: (
+                fact[0].pattern != IND,
+                str(fact[0].pattern),
+                [*map(ranks.get, fact[1])],
+            ),
+        )
         judged = {relation.pattern for relation, _ in structure.facts if relation.judges}
         rows: dict[tuple[Term, Term], int] = {}
-        for relation, things in sorted(structure.facts, key=_individuals_first):
+        for relation, things in facts:
             for chosen in itertools.product(*map(objects.__getitem__, things)):
                 if relation.judges:
                     rows[chosen[0], filled(relation.pattern, chosen[1:])] = 1
@@ -163,10 +176,6 @@ def _rows(structure: Structure) -> int:
         math.prod(structure.copies[thing] for thing in things if isinstance(thing, int))
         for _, things in structure.facts
     )
-
-
-def _individuals_first(fact: tuple[Relation, tuple[Thing, ...]]) -> bool:
-    return fact[0].pattern != IND
 
 
 def _unused(stem: str, taken: Collection[str]) -> Iterator[Term]:

@@ -40,7 +40,6 @@ def test_all_syllogisms(figure):
     assert found == set(VALID[figure].split())
 
 
-@pytest.mark.slow
 def test_fracas():
     path = Path(__file__).parents[3] / "shared/reference/data/fracas_quantifiers.json"
     if not path.exists():
