@@ -31,7 +31,7 @@ if TYPE_CHECKING:
     from exact.pragmatics.worlds import worlds_from
     from exact.probability.judgements import Judgement, Proposition
     from exact.probability.model import Model
-    from exact.probability.sequences import conjunctive_limit, disjunctive_limit
+    from exact.probability.sequences.limits import conjunctive_limit, disjunctive_limit
     from exact.prover.certificates import Certificate
     from exact.prover.extremes import greatest, least
     from exact.prover.maps import region
@@ -75,7 +75,7 @@ _HOMES = {
     "pragmatics.worlds": ["worlds_from"],
     "probability.judgements": ["Judgement", "Proposition"],
     "probability.model": ["Model"],
-    "probability.sequences": ["conjunctive_limit", "disjunctive_limit"],
+    "probability.sequences.limits": ["conjunctive_limit", "disjunctive_limit"],
     "rsa.contexts": ["common_ground"],
     "rsa.latents": ["Latent"],
     "rsa.model": ["RSA"],

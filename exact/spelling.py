@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import unicodedata
 
+GREEK = {"alpha": "α", "beta": "β", "epsilon": "ε", "phi": "φ", "theta": "θ"}
+
 
 def folded(name: str) -> str:
     """A name without its letter case: İpek is ipek, but Maße is not Masse.

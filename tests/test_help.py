@@ -11,8 +11,6 @@ from manual import ROOT, run_python
 
 import exact
 
-WANTING = {"Judgement", "Model", "Proposition", "explain"}
-
 
 def docstrings():
     for path in sorted((ROOT / "exact").rglob("*.py")):
@@ -44,4 +42,4 @@ def test_every_public_name_has_an_example():
         for name in module.__all__
         if ">>>" not in (inspect.getdoc(getattr(module, name)) or "")
     }
-    assert lacking <= WANTING
+    assert not lacking

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+import re
 from argparse import Namespace
 from collections.abc import Sequence
 from typing import Any
@@ -13,14 +14,17 @@ from exact.cli.reports import Report, number_data
 from exact.cli.truth_tables import rsa_from
 from exact.display.labels import label
 from exact.display.pictures.figures import draw_figures
-from exact.errors import ExactError
-from exact.floats.data import locator
+from exact.errors import ExactError, quoted
+from exact.floats.data import csv_rows, locator
+from exact.fragment.words import keys_of
 from exact.pragmatics.projection import HEARD, smoking
 from exact.pragmatics.sentences import sentence_rsa
 from exact.rsa.model import RSA
+from exact.spelling import folded
 from exact.tables.axes import Axis
 from exact.tables.distribution import Distribution
 from exact.tables.table import Table
+from exact.text import read_file
 
 _QGL = {
     "alpha": "6",
@@ -45,6 +49,10 @@ def _own_model(options: Namespace) -> RSA:
     if not options.say:
         _refuse(options, ["qud", "fragment", "wide"], "a table; for a model file, give --say")
         return rsa_from(options.model, options.alpha)
+    if options.utterance is not None and keys_of(options.utterance) not in map(
+        keys_of, options.say
+    ):
+        raise ExactError(f"the speaker cannot say {quoted(options.utterance)}", "add it with --say")
     return sentence_rsa(
         model_of(options.model).worlds(),
         options.say,
@@ -54,9 +62,12 @@ def _own_model(options: Namespace) -> RSA:
     )
 
 
-def _agent(model: RSA, agent: str, depth: int) -> Table:
-    if depth < 0 or (not depth and agent == "speaker"):
+def _require_depth(agent: str, depth: int) -> None:
+    if depth < (agent == "speaker"):
         raise ExactError(f"there is no {agent} at depth {depth}", "give --depth 1 or more")
+
+
+def _agent(model: RSA, agent: str, depth: int) -> Table:
     if not depth:
         return model.literal_table()
     return model.speaker_table(depth) if agent == "speaker" else model.listener_table(depth)
@@ -77,7 +88,7 @@ def _rows(shown: Distribution) -> list[dict[str, Any]]:
 def _every_agent(model: RSA, depth: int) -> Report:
     """Each row sums to 1."""
     heard, seen = Table(1, utterance=model.utterances), Table(1, world=model.worlds)
-    tables = {"L0": heard * _agent(model, "listener", min(depth, 0))}
+    tables = {"L0": heard * model.literal_table()}
     for level in range(1, depth + 1):
         tables[f"S{level}"] = seen * model.speaker_table(level)
         tables[f"L{level}"] = heard * model.listener_table(level)
@@ -94,6 +105,7 @@ def _cells(table: Table) -> list[dict[str, Any]]:
 
 
 def rsa(options: Namespace) -> Report:
+    _require_depth("listener" if options.world is None else "speaker", options.depth)
     if options.model is None and (options.utterance or "").endswith((".csv", ".ttr")):
         options.model, options.utterance = options.utterance, None
     if options.model is None:
@@ -114,6 +126,7 @@ def rsa(options: Namespace) -> Report:
         said = model.speaker(world, depth=options.depth)
         return Report([said], lambda: {"world": label(world), **settings, "speaker": _rows(said)})
     if heard is None:
+        _refuse(options, ["explain"], "a table of agents; give an utterance")
         return _every_agent(model, options.depth)
     if options.model and not options.say:
         heard = _named(heard, model.utterances, "utterance")
@@ -126,11 +139,20 @@ def rsa(options: Namespace) -> Report:
 
 
 def fit(options: Namespace) -> Report:
+    _require_depth(options.agent, options.depth)
     table = _agent(rsa_from(options.model, options.alpha), options.agent, options.depth)
     columns = {"world": options.world, "utterance": options.utterance}
     response = columns.pop("utterance" if options.agent == "speaker" else "world")
-    task = exact.floats.choices(table, options.data, response, columns, count=options.count)
-    best = exact.floats.fit(task, lapse=options.lapse)
+    header, _ = csv_rows(read_file(options.data), [response, *columns.values()], options.data)
+    count = options.count or next(
+        (name for name in header if folded(name.strip()) == "count"), None
+    )
+    task = exact.floats.choices(table, options.data, response, columns, count=count)
+    try:
+        best = exact.floats.fit(task, lapse=options.lapse)
+    except ExactError as error:
+        error.hint = re.sub(r'lapse="?([\w.]+)"?', r"--lapse \1", error.hint)
+        raise
 
     def data() -> dict[str, Any]:
         # As text, since JSON has no number for an infinite estimate.
@@ -141,7 +163,7 @@ def fit(options: Namespace) -> Report:
         fitness = {"log_likelihood": best.log_likelihood, "aic": best.aic}
         return {"parameters": estimates, **fitness, "notes": best.notes}
 
-    return Report([best], data)
+    return Report([repr(task), best], data)
 
 
 def figures(options: Namespace) -> Report:

@@ -82,7 +82,14 @@ def parser() -> argparse.ArgumentParser:
     count.add_argument("--given", metavar="QUERY", help="add the conditional probability")
 
     for sub in (p, count):
-        sub.add_argument("--reading", type=int, metavar="N", help="of an ambiguous query, from 0")
+        sub.add_argument(
+            "--reading",
+            type=int,
+            action="append",
+            default=[],
+            metavar="N",
+            help="of the next ambiguous sentence, from 0",
+        )
 
     rsa = command("agents.rsa", "an RSA listener or speaker; each parameter is a number or a name")
     rsa.add_argument("utterance", nargs="?", help="left out, with --model: show every agent")
@@ -114,7 +121,9 @@ def parser() -> argparse.ArgumentParser:
     fit.add_argument("--lapse", help="the share of guesses: a number, or a name to fit it")
     for name in ("world", "utterance"):
         fit.add_argument(f"--{name}", default=name, metavar="COLUMN", help=f"default: {name}")
-    fit.add_argument("--count", metavar="COLUMN", help="how many trials each row stands for")
+    fit.add_argument(
+        "--count", metavar="COLUMN", help="the trials in each row (default: count, if any)"
+    )
 
     for sub in (rsa, fit):
         sub.add_argument(

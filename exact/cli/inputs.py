@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 from argparse import Namespace
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 from exact.errors import AmbiguityError, ExactError, ParseError, UnknownNameError
 from exact.fragment.language import Fragment
@@ -22,15 +22,17 @@ def fragment_of(options: Namespace) -> Fragment:
 
 
 def query_of(
-    text: str, fragment: Fragment, read: Callable[[str], object], reading: int | None = None
+    text: str, fragment: Fragment, read: Callable[[str], object], chosen: Iterator[int]
 ) -> Term | str:
     """A sentence's meaning; or the text itself, if it is notation that can be `read`."""
     if is_notation(text):
         return text
     try:
-        return fragment.meaning(text) if reading is None else fragment.readings(text)[reading].type
+        return fragment.meaning(text)
     except AmbiguityError as error:
-        error.hint = "choose one with round brackets, or for the query with --reading N"
+        if (reading := next(chosen, None)) is not None:
+            return fragment.readings(text)[reading].type
+        error.hint = "choose with --reading N, once for each ambiguous sentence, the query first"
         raise
     except (ParseError, UnknownNameError) as complaint:
         try:

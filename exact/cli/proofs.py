@@ -57,7 +57,32 @@ def _comparisons(text: str) -> list[tuple[str, str, str]]:
     return list(zip(parts[::2], signs, parts[2::2]))
 
 
+def _bounds(text: str) -> tuple[str, Any]:
+    """A range written as `0 < p <= 1` or `x > 0`."""
+    names, allowed = set(), sp.S.Reals
+    for left, sign, right in _comparisons(text):
+        is_first = left.isidentifier() and not is_infinity(left)
+        names.add(left if is_first else right)
+        end, is_open = _end(right if is_first else left, text), "=" not in sign
+        if sign[0] not in "<>" or len(names) > 1:
+            raise _unreadable(text)
+        is_below = (sign[0] == "<") == is_first
+        allowed &= (
+            sp.Interval(-sp.oo, end, True, is_open)
+            if is_below
+            else sp.Interval(end, sp.oo, is_open)
+        )
+    return names.pop(), allowed
+
+
+def _unreadable(text: str) -> ParseError:
+    hint = "write '0 < p <= 1', 'p in (0, 1)', 'p in [0, 1]' with its ends, or 'p = 1/2'"
+    return ParseError(f"cannot read the range {quoted(text)}", hint)
+
+
 def _range(text: str) -> tuple[str, Any]:
+    if re.search("[<>≤≥]", text):
+        return _bounds(text)
     found = re.fullmatch(
         r"\s*(\w+)\s*(?:=|in\b|∈)\s*(?:([(\[])(.*)([)\]])|(.+?))\s*", cleaned(text)
     )
@@ -67,25 +92,32 @@ def _range(text: str) -> tuple[str, Any]:
         else []
     )
     if not found or (found[2] and len(ends) != 2):
-        hint = "write 'p in (0, 1)', 'p in [0, 1]' with its ends, 'a in (0, oo)' or 'p = 1/2'"
-        raise ParseError(f"cannot read the range {quoted(text)}", hint)
+        raise _unreadable(text)
     if not found[2]:
         return found[1], found[5]
-    low, high = (_end(end.strip()) for end in ends)
-    if not (low.is_extended_real and high.is_extended_real):
-        raise ParseError(f"the range {quoted(text)} has a symbol", "give numbers for its ends")
+    low, high = (_end(end.strip(), text) for end in ends)
     return found[1], sp.Interval(low, high, found[2] == "(", found[4] == ")")
 
 
-def _end(text: str) -> sp.Expr:
+def _end(text: str, whole: str) -> sp.Expr:
     if is_infinity(text.lstrip("-")):
         return -sp.oo if text.startswith("-") else sp.oo
-    return result(to_number(text))
+    if (end := result(to_number(text))).free_symbols:
+        raise ParseError(f"the range {quoted(whole)} has a symbol", "give numbers for its ends")
+    return end
 
 
 def claim(options: Namespace) -> Report:
     claims = [one for text in options.claim for one in _comparisons(text)]
-    verdict = proving.prove(claims, dict(map(_range, options.where)), seconds=options.seconds)
+    where: dict[str, Any] = {}
+    for name, own in map(_range, options.where):
+        if name in where:
+            raise ParseError(f"{name} has two ranges", f"give one, such as '0 < {name} < 1'")
+        where[name] = own
+    for name in {*re.findall(r"\w+", " ".join(options.claim))} & ({"e", "pi"} - where.keys()):
+        hint = f"write exp(x) for e^x, and digits for π; or give the variable {name} a range"
+        raise ParseError(f"{name} would be a variable here, not the constant", hint)
+    verdict = proving.prove(claims, where, seconds=options.seconds)
     if options.save and verdict.certificate:
         verdict.certificate.save(options.save)
     point = {

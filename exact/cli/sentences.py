@@ -52,8 +52,11 @@ def p(options: Namespace) -> Report:
     if options.query.lower().endswith(".ttr") and not options.model.lower().endswith(".ttr"):
         options.query, options.model = options.model, options.query
     model, fragment = model_of(options.model), fragment_of(options)
-    query = query_of(options.query, fragment, compiled(model).question, options.reading)
-    given = [query_of(text, fragment, compiled(model).question) for text in options.given] or None
+    chosen = iter(options.reading)
+    query = query_of(options.query, fragment, compiled(model).question, chosen)
+    given = [
+        query_of(text, fragment, compiled(model).question, chosen) for text in options.given
+    ] or None
     value = model.p(query, given)
     items: list[Any] = [exact.explain(model, query, given) if options.explain else equation(value)]
     typeset, note = None, (model.why_zero(query) or "") if value == 0 else ""
@@ -105,10 +108,11 @@ def entails(options: Namespace) -> Report:
 
 def count(options: Namespace) -> Report:
     history, fragment = exact.History.load(options.history), fragment_of(options)
-    query = query_of(options.query, fragment, history.count, options.reading)
+    chosen = iter(options.reading)
+    query = query_of(options.query, fragment, history.count, chosen)
     values = {"count": history.count(query), "prior": history.prior(query)}
     if options.given is not None:
-        given = query_of(options.given, fragment, history.count)
+        given = query_of(options.given, fragment, history.count, chosen)
         values["conditional"] = history.conditional(query, given=given)
     return Report(
         [equation(value, name) for name, value in values.items()],

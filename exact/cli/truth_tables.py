@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 from typing import Any
 
 from flint import fmpq
 
 from exact.errors import ExactError, ParseError, quoted
-from exact.floats.data import _csv_rows
+from exact.floats.data import csv_rows
 from exact.numbers.bridge import result, to_number
 from exact.rsa.model import RSA
 from exact.spelling import folded
@@ -21,7 +22,9 @@ def _truth(cell: str) -> object:
     """No symbols here, since a tick or a slip would be taken for one."""
     if folded(cell) in _TRUTH:
         return _TRUTH[folded(cell)]
-    if not any(map(str.isdigit, cell)) or not isinstance(number := to_number(cell), fmpq):
+    if not any(map(str.isdigit, cell)) or not (
+        isinstance(number := to_number(cell), fmpq) and number <= 1
+    ):
         raise ParseError(
             f"{quoted(cell)} is not a truth value", "write 1, 0 or a degree such as 0.9"
         )
@@ -29,7 +32,7 @@ def _truth(cell: str) -> object:
 
 
 def _number(cell: str) -> object:
-    if not cell:
+    if folded(cell) in ("", "na", "n/a", "nan"):
         raise ParseError("the cell is empty", "give a number, or a name for a parameter")
     return result(to_number(cell))
 
@@ -41,13 +44,35 @@ def _answer(cell: str) -> object:
 
 
 _OTHER_ROWS = {"prior": _number, "qud": _answer}
+_OUR_WORDS = ("prior", "qud", "cost")
+
+
+def _name(cell: str) -> str:
+    name = " ".join(cleaned(cell).split())
+    word = folded(name).rstrip(": ").removesuffix("s")
+    return word if word in _OUR_WORDS else name
+
+
+def _refuse_near_misses(names: list[str], path: str) -> None:
+    """A prior or cost under another heading would pass for an utterance or a world."""
+    for name in names:
+        words = re.findall(r"\w+", folded(name))
+        for ours in _OUR_WORDS:
+            is_like = len(words) < 3 and any(
+                sorted(w) in (sorted(ours), sorted(ours + "s")) for w in words
+            )
+            if name != ours and (is_like or (ours == "prior" and re.match(r"(?i)pr?\(", name))):
+                hint = f"write just {ours} if it is that, and otherwise another name"
+                raise ParseError(f"{path}: {quoted(name)} looks like the {ours}", hint)
 
 
 def rsa_from(path: str, alpha: object) -> RSA:
     """The rows "prior" and "qud", and the column "cost", may be left out."""
-    header, rows = _csv_rows(read_file(path), ["utterance"], path)
-    header = [" ".join(cleaned(cell).split()) for cell in header]
-    costs = [at for at, name in enumerate(header) if at and folded(name) in ("cost", "costs")]
+    if path.lower().endswith((".xlsx", ".xls", ".ods", ".numbers", ".ttr")):
+        raise ParseError(f"{quoted(path, 200)} is not a CSV table", "save a spreadsheet as CSV")
+    header, rows = csv_rows(read_file(path), ["utterance"], path)
+    header = list(map(_name, header))
+    costs = [at for at, name in enumerate(header) if at and name == "cost"]
     columns = [at for at in range(1, len(header)) if at not in costs[:1]]
     worlds = [header[at] for at in columns]
     if not worlds or not rows or not all(worlds):
@@ -62,20 +87,22 @@ def rsa_from(path: str, alpha: object) -> RSA:
             error.place = None
             raise
 
-    names = {line: " ".join(cleaned(row[0]).split()) for line, row in rows.items()}
+    names = {line: _name(row[0]) for line, row in rows.items()}
+    _refuse_near_misses([*worlds, *names.values()], path)
     if (
         folded(header[0]) in ("world", "worlds", "state", "states")
-        or _OTHER_ROWS.keys() & map(folded, worlds)
-        or "cost" in map(folded, names.values())
+        or {*_OUR_WORDS} & {*worlds}
+        or "cost" in names.values()
     ):
         hint = "give each utterance, the prior and the qud a row; each world and the cost a column"
-        raise ParseError(f"{quoted(path, 200)} has its rows and columns the other way round", hint)
-    _require_distinct(worlds, f"{path}: the world")
-    rows_named = [folded(n) if folded(n) in _OTHER_ROWS else n for n in names.values()]
-    _require_distinct(rows_named, f"{path}: the row")
+        raise ParseError(
+            f"{quoted(path, 200)} has a row where a column should be, or the reverse", hint
+        )
+    _require_distinct(worlds, f"{path}: on the first line, which names the worlds,")
+    _require_distinct(list(names.values()), f"{path}: the row")
     options: dict[str, Any] = {"worlds": worlds, "utterances": {}, "cost": {} if costs else None}
     for line, name in names.items():
-        reader = _OTHER_ROWS.get(folded(name), _truth)
+        reader = _OTHER_ROWS.get(name, _truth)
         cells = {header[at]: read(line, at, reader) for at in columns}
         if reader is not _truth:
             options["qud" if reader is _answer else "worlds"] = cells

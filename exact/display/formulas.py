@@ -9,7 +9,6 @@ from typing import Any, NamedTuple
 
 import sympy as sp
 
-from exact.display.labels import GREEK
 from exact.display.pages import Page, Whole, page
 from exact.numbers.algebra.exponents import with_positive_exponents
 from exact.numbers.expressions import is_long, written_out
@@ -17,6 +16,7 @@ from exact.numbers.formula import Formula, Number, inside_out
 from exact.numbers.results.carriers import exception
 from exact.numbers.results.long_numbers import LongFormula
 from exact.numbers.writing import full_text
+from exact.spelling import GREEK
 
 LINE = 90
 # Sizes count the nodes of a formula. A line holds about 60, and a page 2,500.

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from exact.errors import quoted
 from exact.shown import Shown
-
-GREEK = {"alpha": "α", "beta": "β", "epsilon": "ε", "phi": "φ", "theta": "θ"}
+from exact.spelling import GREEK
 
 
 def symbol_label(symbol: object) -> str:

@@ -14,11 +14,11 @@ from flint import fmpq
 from exact.budget import depth_guarded
 from exact.display import formulas
 from exact.display.derivations import brief
-from exact.display.labels import GREEK
 from exact.display.pages import Bar, Indented, Inline, Step, Whole, page
 from exact.errors import LimitError, printable
 from exact.numbers.results.long_numbers import LazyNumber, LongFormula, summary
 from exact.numbers.writing import full_text
+from exact.spelling import GREEK
 from exact.ttr.notation.printing import Layout, Rows, inline, piece_text
 from exact.ttr.terms import Term
 

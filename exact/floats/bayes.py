@@ -132,6 +132,7 @@ class Posterior(Shown):
         return list(self._likelihood.symbols)
 
     def mean(self, symbol: sp.Symbol | str) -> float:
+        """The posterior mean of a parameter. `posterior` has an example."""
         values, weights = self._points[:, self._likelihood.symbol(symbol)], self._found.weights
         masses = abs(values) * weights
         in_tail = (
@@ -156,6 +157,7 @@ class Posterior(Shown):
         return list(map(float, np.interp(probit(shares), probit(below), values)))
 
     def median(self, symbol: sp.Symbol | str) -> float:
+        """The value with half of the posterior on either side."""
         return self._quantiles(symbol, 0.5)[0]
 
     def interval(self, symbol: sp.Symbol | str, level: float = 0.95) -> tuple[float, float]:
@@ -199,6 +201,7 @@ class Posterior(Shown):
         return display("pictures.fits").plot_parameters(self, self._priors)
 
     def plot_predictions(self, axes: Any = None) -> Any:
+        """Predictions against data. Returns matplotlib's axes."""
         return display("pictures.fits").plot_predictions(self.predictions(), axes)
 
 
@@ -235,7 +238,7 @@ def posterior(
     for at, symbol in enumerate(likelihood.symbols):
         if not all(hasattr(given.get(at), name) for name in ("logpdf", "ppf", "cdf", "dist")):
             hint = "give a continuous one with its parameters, such as scipy.stats.uniform(0, 20)"
-            raise ExactError(f"{symbol} has no prior", hint)
+            raise ExactError(f"{symbol} has no prior{' of scipy.stats' * (at in given)}", hint)
         if np.ndim(ends := given[at].support()) != 1 or np.isnan(ends).any():
             raise ExactError(
                 f"the prior for {symbol} is not one distribution", "check its parameters"

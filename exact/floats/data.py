@@ -35,7 +35,7 @@ class Trials:
     def __init__(self, data: Any, wanted: Sequence[str]) -> None:
         self._is_text = isinstance(data, str | os.PathLike)
         if self._is_text:
-            header, rows = _csv_rows(read_file(data), wanted, str(data))
+            header, rows = csv_rows(read_file(data), wanted, str(data))
             self._places = [f"{data}, line {line}" for line in rows]
             columns = dict(zip(range(len(header)), map(list, zip(*rows.values()))))
         elif hasattr(data, "items") and all(is_row(column) for _, column in data.items()):
@@ -109,9 +109,7 @@ def _column(header: Sequence[Any], name: str) -> int:
     return found[0]
 
 
-def _csv_rows(
-    text: str, wanted: Sequence[str], file: str
-) -> tuple[list[str], dict[int, list[str]]]:
+def csv_rows(text: str, wanted: Sequence[str], file: str) -> tuple[list[str], dict[int, list[str]]]:
     """The header is the first line that has the wanted columns, which also tells the separator."""
     text, keys = text.removeprefix("\ufeff"), set(map(_key, wanted))
     start = text.splitlines()[:_HEADER_LINES]

@@ -86,7 +86,8 @@ def _by_z3(argument: Argument, formula: Formula, clock: Clock) -> Decision:
             kinds = 0
         for diagram in list(diagrams):
             solver = Solver(Axioms(formula, names, diagram, clock).lines)
-            if (found := solver.is_satisfiable(min(turn, clock.left()))) is False:
+            share = turn if diagram == diagrams[0] else turn / 2
+            if (found := solver.is_satisfiable(min(share, clock.left()))) is False:
                 how = (
                     "first-order logic"
                     if diagram == Diagram.NONE

@@ -83,6 +83,8 @@ def entails(
     """
     if not isinstance(seconds, Real) or not 0 < seconds < math.inf:
         raise ExactError(f"seconds is {quoted(seconds)}", "give a positive number")
+    if isinstance(fragment, str | Term):
+        raise ExactError("the third argument is the fragment", "put the premises in one list")
     language, clock = chosen(fragment), Clock(float(seconds))
     is_one = isinstance(premises, Term | Reading | Readings)
     given: list[Statement] = []

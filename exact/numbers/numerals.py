@@ -121,7 +121,7 @@ def _call(name: str, values: list[Number]) -> Number:
     if function := _VARIADIC.get(name.lower()):
         return extremum(function, values)
     if name.lower() not in _UNARY:
-        hint = near_matches(name, [*_UNARY, *_VARIADIC])
+        hint = near_matches(name, [*_UNARY, *_VARIADIC], f"for a product, write {name} * (...)")
         raise ParseError(f"unknown function {quoted(name)}", hint)
     if len(values) != 1:
         raise ParseError(f"{name} takes one argument", f"write {name}(x)")

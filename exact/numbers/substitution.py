@@ -22,6 +22,7 @@ from exact.numbers.enclosures import enclosures
 from exact.numbers.formula import Atom, Formula, Number, inside_out, symbols_in
 from exact.numbers.powers import log
 from exact.numbers.signs import decimals, is_zero, sign
+from exact.spelling import GREEK
 
 Assignment = Mapping[Any, object]
 # The variable of a limit, which no later substitution can reach.
@@ -45,6 +46,10 @@ def by_symbol(
     for key in assignment:
         require_symbol(key)
     by_name = {str(key): value for key, value in assignment.items()}
+    for pair in GREEK.items():  # alpha is shown as α, so either names it
+        for name, twin in (pair, pair[::-1]):
+            if name in by_name and name not in map(str, symbols):
+                by_name.setdefault(twin, by_name[name])
     missing = [str(symbol) for symbol in symbols if wary and str(symbol) not in by_name]
     for name in by_name.keys() - set(map(str, symbols)) if missing else ():
         if name in assignment and difflib.get_close_matches(name.lower(), missing, cutoff=0.75):

@@ -96,6 +96,8 @@ def sentence_rsa(
     >>> sentence_rsa(worlds, said, qud="Who smiles?").listener("Kim smiles")["TF"]
     1/2
     """
+    if isinstance(worlds, Model):
+        raise ExactError("the worlds are one model", "pass model.worlds(), or worlds_from(...)")
     if isinstance(worlds, Mapping) and not any(isinstance(key, Model) for key in worlds):
         models, worlds = dict(worlds), list(worlds)
     else:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import itertools
 from collections.abc import Iterable
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 import sympy as sp
@@ -15,10 +16,11 @@ from exact.probability.judgements import Key
 from exact.probability.model import Model, compiled
 from exact.probability.models.constraints import BrokenRuleError
 from exact.probability.models.network import head_of
-from exact.probability.models.revision import add_statements
 from exact.probability.models.rules import words_in
-from exact.probability.models.statements import Contents, word_of
+from exact.probability.models.statements import Contents, Row, word_of
+from exact.probability.revision import add_statements
 from exact.probability.rules.adjectives import entailed, subsective_in
+from exact.probability.rules.postulates import postulates
 from exact.ttr.properties import spelt_out
 from exact.ttr.terms import PType
 
@@ -47,7 +49,16 @@ def worlds_from(
     start = base if isinstance(base, Model) else Model.parse(base)
     supplied, needed = _nouns(opened, start)
     _require_distinct(opened, start.revised(dict.fromkeys(supplied, 1)) if supplied else start)
-    worlds, broken = {}, None
+    # `revised` takes a judgement for an exception to a general row, even to a certain one.
+    contents = compiled(start).contents
+    certain = [
+        rule
+        for rule in contents.rules
+        if any(isinstance(s, Row) and s.conditions for s in rule.says)
+    ]
+    overridable = postulates(replace(contents, rules=certain))
+    worlds: dict[str, Model] = {}
+    broken: BrokenRuleError | None = None
     for letters in itertools.product("TF", repeat=len(opened)):
         holding = {at for at, letter in enumerate(letters) if letter == "T"}
         if any(at in holding and holding.isdisjoint(nouns) for at, nouns in needed):
@@ -55,9 +66,12 @@ def worlds_from(
         rows = {j: true if at in holding else false for at, j in enumerate(opened)}
         rows |= {key: false if holding.isdisjoint(own) else true for key, own in supplied.items()}
         try:
-            worlds["".join(letters)] = start.revised(rows)
+            world = start.revised(rows)
         except BrokenRuleError as error:
-            broken = error
+            broken = broken or error
+            continue
+        if all(world.p(rule) == 1 for rule in overridable):
+            worlds["".join(letters)] = world
     if broken and not worlds:
         raise broken
     return worlds

@@ -17,6 +17,7 @@ from exact.probability.clauses import Grounder
 from exact.probability.events.circuit import Event
 from exact.probability.inference.weighing import Weigher
 from exact.probability.models.case_trees import Entry, Path, conditions_of, grow
+from exact.probability.models.constraints import BrokenRuleError
 from exact.probability.models.network import Network, Table, Variable, is_nearly_one
 from exact.probability.models.statements import Group, Row, conditions_text, heading, lines_of
 from exact.probability.rules.calibration import coin
@@ -172,7 +173,7 @@ def _excess(mass: Number, rows: dict[int, Row], group: Group) -> ModelError:
     )
     is_rounded = isinstance(mass, fmpq) and is_nearly_one(mass)
     hint = "if they were rounded, take that much off one" if is_rounded else "lower them"
-    return ModelError(message, hint, group.place)
+    return BrokenRuleError(message, hint, group.place)
 
 
 def _as_typed(value: Number) -> str:

@@ -24,10 +24,10 @@ from exact.probability.compiled import Compiled
 from exact.probability.judgements import Judgement, judgements_in
 from exact.probability.models.pgmpy_networks import statements_of_pgmpy
 from exact.probability.models.reading import ModelReader
-from exact.probability.models.revision import add_statements, supersede
 from exact.probability.models.rules import with_value
 from exact.probability.models.statements import Contents, heading
 from exact.probability.models.writing import may_be_misread, model_lines
+from exact.probability.revision import add_statements, supersede
 from exact.shown import Shown
 from exact.tables.distribution import Distribution, as_distribution
 from exact.text import FilePath, read_file, write_file

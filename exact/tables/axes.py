@@ -79,7 +79,7 @@ class Axis:
         ]
         raise ModelError(
             f"two axes called {quoted(name)} differ: {', and '.join(sides)}",
-            "give both the same values; if they are different variables, rename one",
+            "give both the same values (1 is not '1'); if they are different variables, rename one",
         )
 
 

@@ -53,6 +53,9 @@ class Contexts(Axis):
                     f"unknown context set {quoted(context)}", near_matches(name, by_name)
                 )
             context = by_name[name]
+        if isinstance(context, int | float):
+            hint = f"write context=[{context}] for that one world, or depth={context} for a depth"
+            raise ModelError(f"the context set {quoted(context)} is a number", hint)
         if isinstance(context, str) or not isinstance(context, Iterable):
             context = [context]
         row = np.zeros(len(self.worlds), bool)

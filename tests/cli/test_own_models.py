@@ -27,6 +27,7 @@ def run(capsys, tmp_path, monkeypatch):
     "table",
     [
         SCALE,
+        SCALE.replace("prior", "Priors:").replace("cost", "COSTS"),
         "\ufeff" + SCALE.replace(",", ";").replace("\n", "\r\n\r\n"),
         "\t0\t1\t2\nPrior\t25%\t0,25\t1/2\nnone\tTRUE\tfalse\tF\nsome\tno\tyes\t1\nall\t0\t0\t1\n",
     ],
@@ -66,9 +67,14 @@ def test_a_question_and_a_cost(run):
         (SCALE.replace("prior,1,1,2", "prior,1,,2"), "line 5, column '1': the cell is empty"),
         (SCALE + "some,1,1,1,0\n", "the row 'some' occurs twice"),
         (SCALE + "Prior,1,1,1,0\n", "occurs twice"),
-        (SCALE.replace("0,1,2", "0,1,1"), "the world '1' occurs twice"),
-        ("world,some,all\n1,1,0\n2,1,1\n", "the other way round"),
-        (",some,all,prior\n1,1,0,1\n2,1,1,1\n", "the other way round"),
+        (SCALE.replace("0,1,2", "0,1,1"), "worlds, '1' occurs twice"),
+        ("world,some,all\n1,1,0\n2,1,1\n", "where a column"),
+        (",some,all,prior\n1,1,0,1\n2,1,1,1\n", "where a column"),
+        (SCALE.replace("prior", "prior probability"), "looks like the prior"),
+        (SCALE.replace("prior", "P(w)"), "looks like the prior"),
+        (SCALE.replace("cost", "cots"), "looks like the cost"),
+        (SCALE.replace("prior", "weight"), "'2' is not a truth value"),
+        (SCALE.replace("prior,1,1", "prior,1,NA"), "the cell is empty"),
         ("utterance,a,b\n", "not a table"),
     ],
 )
@@ -84,8 +90,8 @@ def test_options_of_another_kind_of_model_are_refused(run):
 
 def test_fitting(run):
     # S1(all | 2) / S1(some | 2) = (3/2)^α, and the data put that ratio at 4.
-    data = "Object;Word;n\n2;all;40\n2;some;10\n"
-    options = "--world", "object", "--utterance", "word", "--count", "n"
+    data = "Object;Word;Count\n2;all;40\n2;some;10\n"
+    options = "--world", "object", "--utterance", "word"
     found = run("fit", "speaker", "m.csv", "d.csv", *options, m_csv=SCALE, d_csv=data)
     estimate = float(found["parameters"]["alpha"]["estimate"])
     assert estimate == pytest.approx(math.log(4) / math.log(1.5), abs=1e-4)
@@ -105,6 +111,10 @@ def test_claims(run):
     assert refuted["counterexample"]["p"]["exact"] == "0"
     assert run("claim", "p > 0", "--where", "p in (0, oo)")["status"] == "proved"
     assert "cannot read the range" in run("claim", "p > 0", "--where", "p in (0,5,1)")[1]
+    assert run("claim", "p * p < p", "--where", "0 < p < 1")["status"] == "proved"
+    assert run("claim", "p * p < p", "--where", "1 >= p > 0")["counterexample"]["p"]["exact"] == "1"
+    assert "two ranges" in run("claim", "p > 0", "--where", "p > 0", "--where", "p < 1")[1]
+    assert "exp(x)" in run("claim", "e^x > 1", "--where", "x > 0")[1]
     assert "compares nothing" in run("claim", "p + 1")[1]
 
 
@@ -114,3 +124,5 @@ def test_choosing_a_reading(run):
     status, error = run(*query, m_ttr=model)
     assert status == 1 and "1: not > every" in error and "--reading N" in error
     assert [run(*query, "--reading", n)["exact"] for n in "01"] == ["1/4", "3/4"]
+    both = run(*query, "--given", query[2], "--reading", "0", "--reading", "1")
+    assert both["exact"] == "1/3"

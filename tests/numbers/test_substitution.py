@@ -244,3 +244,8 @@ def test_a_constant_keeps_its_condition_in_arithmetic():
         assert prove((made, "<", 9), {q: (0, 1)}) and not prove((made, "<", 9), {q: [0, 1]})
         with pytest.raises(ExactError):
             substitute(made, {q: 0})
+
+
+def test_a_greek_letter_and_its_name_are_one_symbol_unless_both_occur():
+    assert substitute("2^alpha", {"α": 3}) == 8 == substitute("2^α", {"alpha": 3})
+    assert substitute("alpha - α", {"α": 3}) == sp.Symbol("alpha") - 3

@@ -84,6 +84,10 @@ def test_a_slip_in_a_question_is_named():
 def test_worlds_that_a_rule_forbids_are_left_out():
     base = "rex : Ind\nfor x : Ind, dog(x) → animal(x)"
     assert list(worlds_from(["s : animal(rex)", "s : dog(rex)"], base)) == ["TT", "TF", "FF"]
+    as_a_row = "rex : Ind\nfor x : Ind, p(s : animal(x) | s : dog(x)) = 1"
+    assert list(worlds_from(["s : animal(rex)", "s : dog(rex)"], as_a_row)) == ["TT", "TF", "FF"]
+    coin = "p(d : H) = .5\np(d : T) = .5\nexclusive d : H, d : T"
+    assert list(worlds_from(["d : H", "d : T"], coin)) == ["TF", "FT", "FF"]
     with pytest.raises(ExactError, match="twice"):
         worlds_from(["s : dog(rex)", "s:dog(rex)"], base)
 

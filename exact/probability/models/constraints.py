@@ -26,7 +26,7 @@ ANY_SITUATION = _Supplied("any situation")
 
 
 class BrokenRuleError(ModelError):
-    """Judgements that a postulate does not allow."""
+    """Judgements that a postulate or an exclusive group does not allow."""
 
 
 class Holds(NamedTuple):

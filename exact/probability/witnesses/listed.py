@@ -9,7 +9,7 @@ from exact.probability.events.circuit import FALSE, Circuit, Event
 from exact.probability.judgements import Key
 from exact.probability.models.constraints import ANY_SITUATION
 from exact.probability.models.network import Head, Network, head_of
-from exact.probability.rules.bounds import Bounds, Formulas
+from exact.probability.witnesses.bounds import Bounds, Formulas
 from exact.ttr.properties import said_of
 from exact.ttr.terms import PType, Term
 

@@ -17,8 +17,8 @@ from exact.numbers.enclosures import enclosures, precision
 from exact.numbers.formula import Formula, Number, symbols_in
 from exact.numbers.side_conditions import SideConditions
 from exact.numbers.substitution import require_symbol, substituted
-from exact.probability.later_terms import Geometric, Later
-from exact.probability.rational_products import RationalTerm
+from exact.probability.sequences.later_terms import Geometric, Later
+from exact.probability.sequences.rational_products import RationalTerm
 from exact.prover.formulas import Formulas, value_of
 from exact.prover.kernel.terms import POSITIVE, Term, conditions
 from exact.prover.proving import prove

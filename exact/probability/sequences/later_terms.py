@@ -14,7 +14,7 @@ from exact.numbers.algebra.rewriting import derivative
 from exact.numbers.enclosures import enclosures, precision
 from exact.numbers.formula import ONE, Number, atom, product, symbols_in
 from exact.numbers.powers import log, power
-from exact.probability.rational_products import powers_in
+from exact.probability.sequences.rational_products import powers_in
 from exact.prover.proving import prove
 from exact.prover.verdict import Verdict
 

@@ -1,0 +1,1 @@
+"""The infinite conjunctions and disjunctions of CDLL §2."""
