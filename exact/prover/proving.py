@@ -116,6 +116,8 @@ class _Attempt:
                 reason = "; ".join(
                     filter(None, [late, self._progress(), f"try seconds={10 * seconds:g}"])
                 )
+        except RecursionError:  # the deepest splitting needs most of Python's stack
+            reason = self._progress() or "the search went too deep"
         except (LimitError, ModelError, UndefinedError) as error:
             reason = error.message
         return Verdict("unknown", self._relations, self._region, reason)

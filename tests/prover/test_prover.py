@@ -226,3 +226,10 @@ def test_random_claims_in_two_symbols_against_sampling(seed):
             for s in shares
             for t in shares
         )
+
+
+def test_a_search_that_runs_out_of_stack_is_unknown():
+    def from_deep_in_a_program(depth):
+        return from_deep_in_a_program(depth - 1) if depth else prove(sp.sin(x) < 2 + x**2)
+
+    assert from_deep_in_a_program(600).status == "unknown"
