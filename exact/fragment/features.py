@@ -14,7 +14,10 @@ NONE: Features = frozenset()
 # What a rule may say of a daughter besides features. docs/english.md explains each.
 MARKS = frozenset({"head", "antecedent", "island", "site", "closed", "gapped", "whole", "gap"})
 GAPPED = frozenset({"gapped"})
-COORDINATED = frozenset({"conjoined", "disjoined"})  # a phrase is so only if it says so
+# A phrase has one of these values only if it says so.
+EXPLICIT = frozenset(
+    "conjoined disjoined indefinite definite generic pronoun pooled collective".split()
+)
 
 
 class Demands(NamedTuple):
@@ -49,7 +52,7 @@ def combined(
         shared, source = NONE, None
         for position, (asked, own) in enumerate(zip(demands.daughters, daughters)):
             values, wanted = own & every, asked & every
-            if wanted and not values & wanted and (values or wanted <= COORDINATED):
+            if wanted and not values & wanted and (values or wanted <= EXPLICIT):
                 clashes.append(Clash(feature, position, values, wanted))
             elif feature in asked and (values := common(values, wanted)):
                 if not common(shared, values):

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from exact.budget import guarded_methods, require
-from exact.errors import AmbiguityError, ExactError, ParseError, Place, quoted
+from exact.errors import AmbiguityError, ExactError, ParseError, Place, UnknownNameError, quoted
 from exact.fragment import loading
 from exact.fragment.features import NONE, Demands
 from exact.fragment.lexicon import Composition, Daughter, Lexicon, Production
@@ -78,7 +78,11 @@ class Fragment(Shown):
 
     @staticmethod
     def parse(text: str, *, english: bool = True, wide: bool = False, file: str = "") -> Fragment:
-        """The built-in or `wide` fragment with more entries; with `english=False`, those alone."""
+        """The built-in or `wide` fragment with more entries; with `english=False`, those alone.
+
+        >>> print(Fragment.parse("verb hum", wide=True).meaning("Kim hummed"))
+        [e : hum(kim)]
+        """
         if wide and not english:
             raise ExactError("the wide fragment is English", "leave out english=False or wide=True")
         base = loading.wide() if wide else loading.built_in() if english else loading.empty()
@@ -86,10 +90,23 @@ class Fragment(Shown):
 
     @staticmethod
     def load(path: FilePath, *, english: bool = True, wide: bool = False) -> Fragment:
+        """Like `parse`, with the text of a file.
+
+        >>> import pathlib, tempfile
+        >>> with tempfile.TemporaryDirectory() as folder:
+        ...     path = pathlib.Path(folder, "mine.fragment")
+        ...     _ = path.write_text("verb hum")
+        ...     print(Fragment.load(path).meaning("Kim hums"))
+        [e : hum(kim)]
+        """
         return Fragment.parse(read_file(path), english=english, wide=wide, file=str(path))
 
     def extended(self, text: str, *, file: str = "") -> Fragment:
-        """A new fragment with these entries as well."""
+        """A new fragment with these entries as well.
+
+        >>> print(Fragment().extended("name Fido").meaning("Fido smiles"))
+        [e : smile(fido)]
+        """
         return Fragment._of(loading.extended(self._lexicon, text, file))
 
     @functools.cached_property
@@ -115,7 +132,37 @@ class Fragment(Shown):
         return found
 
     def readings(self, phrase: str, category: str = "S") -> Readings:
-        place = Place(cleaned(phrase))
+        """All the readings of a sentence, or of a phrase of another category.
+
+        >>> Fragment.wide().readings("every boy sees a girl")
+        2 readings
+        0  every > a
+        1  a > every
+        """
+        place = Place(_text_of(phrase))
+        if not isinstance(category, str):
+            hint = "name one, such as 'NP'; Fragment().categories lists them"
+            raise ExactError(f"{quoted(category)} is not a category", hint)
+        try:
+            return self._readings(place, category)
+        except (ParseError, UnknownNameError) as error:
+            if category == "S":
+                error.hint = self._way_out(place.text) or error.hint
+            raise
+
+    def _way_out(self, text: str) -> str:
+        """A hint for a refused sentence that is a question, or wider English."""
+        if "?" in text:
+            with suppress(ExactError):
+                self.question(text)
+                return "this is a question, which has no truth value: use Fragment.question"
+        if not self._lexicon.is_wide and "Vchange" in self._lexicon.categories:
+            with suppress(ExactError):
+                Fragment.wide()._readings(Place(text), "S")
+                return "the wide fragment has this: use Fragment.wide(), or --wide in a command"
+        return ""
+
+    def _readings(self, place: Place, category: str) -> Readings:
         words = words_in(place.text)
         require("words", len(words), "the length of this sentence", "split it into shorter ones")
         words = list(map(self._parser.known, words))
@@ -130,7 +177,7 @@ class Fragment(Shown):
             forest, used = self._sentence(sentence, category, len(words), place)
             forests.append(forest)
             words += used
-        return ResolvedReadings(_text(forests), words, self._lexicon, place)
+        return ResolvedReadings(_joined(forests), words, self._lexicon, place)
 
     def _sentence(
         self, words: list[Word], category: str, first: int, place: Place
@@ -154,7 +201,11 @@ class Fragment(Shown):
             raise
 
     def reading(self, phrase: str, category: str = "S") -> Reading:
-        """The one reading of a phrase, or the first of equivalent ones. An error lists others."""
+        """The one reading of a phrase, or the first of equivalent ones. An error lists others.
+
+        >>> print(Fragment().reading("Kim smiles").tree)
+        [S [NP [Nprop Kim]] [VP [Vi smiles]]]
+        """
         found = self.readings(phrase, category)
         if found.are_equivalent():
             return found[0]
@@ -172,6 +223,11 @@ class Fragment(Shown):
         )
 
     def meaning(self, phrase: str, category: str = "S") -> Term:
+        """The record type that a sentence means, or the λ-term of another category's phrase.
+
+        >>> print(Fragment().meaning("boy", "N"))
+        λr : [x : Ind] . [e : boy(r.x)]
+        """
         return self.reading(phrase, category).type
 
     @functools.cached_property
@@ -200,14 +256,28 @@ class Fragment(Shown):
         raise max(errors, key=lambda one: one.place.offset if one.place else 0)
 
     def term(self, notation: TermLike) -> Term:
-        """Read a term with this fragment's predicates and quantifiers."""
+        """Read a term with this fragment's predicates and quantifiers.
+
+        >>> Fragment.wide().term("no(boy, smile)")
+        no(boy, smile)
+        """
         signature = self._lexicon.signature.copy(closed=False)
         if self._lexicon.is_wide and isinstance(notation, str):
             declare_numbered(notation, signature)
         return as_term(notation, signature)
 
 
-def _text(sentences: list[Forest]) -> Forest:
+def _text_of(phrase: object) -> str:
+    if isinstance(phrase, list | tuple):
+        hint = "join sentences into one string with full stops, or take them one at a time"
+        raise ExactError(f"expected a sentence, not a {type(phrase).__name__}", hint)
+    if not isinstance(phrase, str):
+        hint = "pass its words in a string, such as 'Kim smiles'; a fragment comes after them"
+        raise ExactError(f"expected a sentence, not {type(phrase).__name__}", hint)
+    return cleaned(phrase)
+
+
+def _joined(sentences: list[Forest]) -> Forest:
     """Several sentences mean [e1 : S1, e2 : S2, ...], so each can depend on those before it."""
     if (count := len(sentences)) == 1:
         return sentences[0]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import re
 from collections import Counter
 from collections.abc import Callable, Iterator
 from graphlib import CycleError, TopologicalSorter
@@ -74,6 +75,9 @@ def with_questions(base: Lexicon) -> Lexicon:
 
 
 def extended(base: Lexicon, text: str, file: str = "") -> Lexicon:
+    if not isinstance(text, str):
+        hint = "pass lines such as 'noun dog' in one string; Fragment.load takes a file"
+        raise ExactError(f"expected a fragment's text, not {type(text).__name__}", hint)
     loader = _Loader(base.copy())
     loader.read(text, file)
     return loader.lexicon
@@ -119,6 +123,8 @@ class _Loader:
             try:
                 parsed.append((PARSER.parse(place, "entry", _HINT), place))
             except ExactError as error:
+                if re.search(r"\w'\w", place.text):
+                    error.hint = 'put a word with an apostrophe in double quotes: name "O\'Brien"'
                 errors.append(error)
         declaring = [pair for kind in _DECLARING for pair in parsed if pair[0].data == kind]
         errors += self._entered(declaring)

@@ -165,7 +165,10 @@ class SentenceParser:
         near = words[max(0, error.position - 1) : error.position + 1]
         senses = (one for word in near for one in self._lexicon.entries.get((word.key,), ()))
         if self._lexicon.is_wide and any(one.category in _TIMED for one in senses):
-            hint = "stop, start, again, always and never need a verb like smoke: add habit drink"
+            hint = (
+                "stop, start, again, always and never need a verb like smoke, and take it alone: "
+                "declare yours with a line such as habit hum, in place of verb hum"
+            )
         if error.position < len(words):
             word = words[error.position]
             return ParseError(

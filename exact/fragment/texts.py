@@ -13,6 +13,7 @@ from exact.fragment.words import Word
 
 _LONGEST_ENTRY = 6  # words, for an entry with a full stop or a numeral in it
 _BEFORE_NUMERAL = ("least", "most", "exactly", "than")
+_RELATIVE = ("who", "whom", "whose", "which")
 _BEFORE_NOT = {"wo": "will", "ca": "can"}
 _SUFFIXES = {"'re": "are", "'ve": "have", "'ll": "will", "nt": "not", "not": "not"}
 _DECIMAL = re.compile(r"\d+\.\d")
@@ -36,6 +37,10 @@ def sentences_in(text: str, words: list[Word], lexicon: Lexicon) -> list[list[Wo
                 if word.key in ("and", "but"):  # sentences are conjoined anyway
                     continue
             elif "," in between:
+                if word.key in _RELATIVE:
+                    message = "a relative clause between commas is a side remark, which has no rule"
+                    hint = "make it a sentence of its own; without commas it narrows its noun"
+                    raise ParseError(message, hint, Place(text, word.offset))
                 sentences[-1].append(Word(",", ",", end + between.index(",")))
             elif between == "' " and last.key.endswith("s") and not re.search(r"(?<!\w)'\w", text):
                 sentences[-1].append(Word("'s", "'s", end))  # the poets' goats

@@ -13,7 +13,7 @@ from functools import cached_property
 from typing import Any, overload
 
 from exact.budget import Meter, depth_guarded
-from exact.errors import LimitError, NoSuchReadingError
+from exact.errors import ArgumentError, LimitError, NoSuchReadingError, quoted
 from exact.fragment.features import NONE, Features
 from exact.fragment.lexicon import Composition, Entry, Lexicon, gap_bound
 from exact.fragment.numerals import counting_to
@@ -30,7 +30,11 @@ _COMPOSING = 50  # the steps that one composition counts for
 
 @dataclass(frozen=True, repr=False)
 class Tree(Shown):
-    """A phrase: its category, its daughters (trees, or words as strings), and its λ-term."""
+    """A phrase: its category, its daughters (trees, or words as strings), and its λ-term.
+
+    >>> [child.words for child in readings("every boy smiles")[0].tree.children]
+    ['every boy', 'smiles']
+    """
 
     category: str
     children: tuple[Tree | str, ...]
@@ -115,12 +119,16 @@ class Tree(Shown):
 
 
 def _closed_up(words: str) -> str:
-    return words.replace(" ,", ",")
+    return words.replace(" 's", "'s").replace(" ,", ",")
 
 
 @dataclass(frozen=True, repr=False)
 class Reading(Shown):
-    """One reading: its `tree`, its unreduced `term`, the `steps` from there, and its `type`."""
+    """One reading: its `tree`, its unreduced `term`, the `steps` from there, and its `type`.
+
+    >>> print(readings("Kim smiles")[0].type)
+    [e : smile(kim)]
+    """
 
     tree: Tree
 
@@ -161,7 +169,12 @@ class Reading(Shown):
 
 
 class Readings(Shown, Sequence[Reading]):
-    """The readings of a phrase, each built when asked for. `size` counts them, however many."""
+    """The readings of a phrase, each built when asked for. `size` counts them, however many.
+
+    >>> found = readings("Kim smiles and Sandy laughs or John smokes")
+    >>> found.size, found[1].label
+    (2, '(Kim smiles and Sandy laughs) or John smokes')
+    """
 
     def __init__(self, forest: Forest, words: list[Word], lexicon: Lexicon) -> None:
         self._forest, self._words, self._lexicon = forest, words, lexicon
@@ -176,7 +189,11 @@ class Readings(Shown, Sequence[Reading]):
         >>> readings("every boy sees a girl", Fragment.wide()).reaches(1)
         True
         """
-        return index < self.size
+        return 0 <= _number(index) < self._counted_to(index + 1)
+
+    def _counted_to(self, count: int) -> int:
+        """The number of readings, though counting may stop at `count`."""
+        return self.size
 
     def counted(self) -> str:
         """How many readings there are, in words, and soon.
@@ -201,11 +218,15 @@ class Readings(Shown, Sequence[Reading]):
     @depth_guarded
     def __getitem__(self, index: Any) -> Any:
         if isinstance(index, slice):
+            for end in (index.start, index.stop, index.step):
+                _number(0 if end is None else end)
+            if index.step == 0:
+                raise ArgumentError("a slice's step cannot be 0", "leave it out")
             ends = index.start or 0, -1 if index.stop is None else index.stop
             is_early = min(*ends, index.step or 0) >= 0 and self.reaches(max(ends) - 1)
             size = max(ends) if is_early else self.size
             return [self[position] for position in range(*index.indices(size))]
-        position = operator.index(index)
+        position = _number(index)
         position += self.size if position < 0 else 0
         if position < 0 or not self.reaches(position):
             raise NoSuchReadingError(
@@ -284,6 +305,14 @@ class Readings(Shown, Sequence[Reading]):
         if not all(_alike(first, self[index].type, meter) for index in samples):
             return False
         return all(_alike(first, other, meter) for other in self._meanings(self._forest, {}, meter))
+
+
+def _number(index: Any) -> int:
+    try:
+        return operator.index(index)
+    except TypeError:
+        hint = "readings are numbered from 0; print them to see each number with its label"
+        raise ArgumentError(f"{quoted(index)} is not the number of a reading", hint) from None
 
 
 def _alike(left: Term, right: Term, meter: Meter) -> bool:

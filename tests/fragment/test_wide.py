@@ -113,6 +113,15 @@ def test_spellings_of_one_sentence(one, other):
         ("Kim hums again", "need a verb like smoke"),
         ("Kim, a poet hum", "cannot come here"),
         ("2.5 poets hum", "not a whole number"),
+        ("Kim and Bo are the poets", "'the poets' would be said of a group"),
+        ("The poets are Kim and Bo", "'Kim and Bo' would be said of a group"),
+        ("The poet, who hums, smiles", "a side remark"),
+        ("Kim will smoke", "only the times past and now"),
+        ("Who hums?", "this is a question"),
+        ("Not all poets hum. They smile.", "inside the scope of 'not every'"),
+        ("At most two poets hum. They smile.", "inside the scope of 'at most 2'"),
+        ("No poet hums if she smiles", "say it in a relative clause"),
+        ("Kim or Bo hums. They smile.", "use a pronoun that agrees"),
         ("She hums", "'She' has nothing before it"),
         ("No poet keeps a goat. It hums.", "'a goat', which is inside the scope of 'no'"),
         ("Kim doesn't keep a goat. It hums.", "'a goat', which is inside a negation"),
@@ -120,7 +129,7 @@ def test_spellings_of_one_sentence(one, other):
         ("Every poet who keeps no goat feeds it", "'no goat', which is inside the scope of 'no'"),
         ("No poets hum. They smile.", "inside the scope of 'no'"),
         ("Every poet hums. She smiles.", "picks out no one individual"),
-        ("Not every goat hums. It smiles.", "picks out no one individual"),
+        ("Not every goat hums. It smiles.", "inside the scope of 'not every'"),
         ("A poet hums. They smile.", "'A poet', which is singular"),
         ("A boy sees herself", "'A boy', which is masculine"),
         ("Kim feeds her", "another argument of the same word"),
@@ -145,6 +154,10 @@ def test_a_refusal_names_the_cause(text, message):
         ("Kim hums. Kim smiles. She sees a goat that sees her.", ["she = Kim, her = Kim"]),
         ("Every poet who keeps a goat feeds it", ["it = goat, strong", "it = goat, weak"]),
         ("Kim sees a poet with Bo", ["Kim sees (a poet with Bo)", "Kim (sees a poet) with Bo"]),
+        ("The goats all see a poet", ["all > a", "a > all"]),
+        ("There is a goat near every poet", ["a > every", "every > a"]),
+        ("Nobody sees nobody", ["nobody 1 > nobody 2", "nobody 2 > nobody 1"]),
+        ("A boy sees a boy. He hums.", ["he = boy 1", "he = boy 2"]),
         ("Poets fed their goats", ["poets > their goats, their = Poets"]),
     ],
 )
@@ -211,6 +224,28 @@ def test_the_new_lines_take_no_name_from_a_file():
     assert fragment.meaning("it", "neuter") == meaning("girl", category="N")
     with pytest.raises(ExactError, match="only the wide fragment"):
         Fragment.parse("preposition near")
+
+
+@pytest.mark.parametrize(
+    ("call", "hint"),
+    [
+        (lambda: meaning("No boy smiles"), "Fragment.wide()"),
+        (lambda: meaning("Kim didn't smile"), "Fragment.wide()"),
+        (lambda: meaning(["Kim smiles"]), "one string"),
+        (lambda: meaning(WIDE, "Kim smiles"), "Fragment.parse"),
+        (lambda: WIDE.readings(None), "in a string"),
+        (lambda: WIDE.readings("Kim", None), "'NP'"),
+        (lambda: WIDE.readings("Kim hums")["every > a"], "numbered from 0"),
+        (lambda: WIDE.readings("Kim hums")[:"1"], "numbered from 0"),
+        (lambda: WIDE.readings("Kim hums").reaches(None), "numbered from 0"),
+        (lambda: WIDE.extended(["noun dog"]), "in one string"),
+        (lambda: WIDE.extended("name O'Brien"), "double quotes"),
+    ],
+)
+def test_a_hint_points_the_right_way(call, hint):
+    with pytest.raises(ExactError) as caught:
+        call()
+    assert hint in caught.value.hint
 
 
 def test_the_fracas_lexicon_opens():

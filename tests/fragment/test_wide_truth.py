@@ -134,7 +134,96 @@ def every_of(things, test):
     return all(map(test, things))
 
 
+def had(w, owner):
+    return [goat for goat in w.goats if w.have(owner, goat)]
+
+
+def all_and_some(things, test):
+    return bool(things) and every_of(things, test)
+
+
+def fed_by(w, poet):
+    return lambda goat: w.feed(poet, goat)
+
+
 SENTENCES = {
+    "The poets are all goats": [lambda w: all_and_some(w.poets, w.goat)],
+    "The poets are not all goats": [lambda w: not every_of(w.poets, w.goat)],
+    "The poets don't both hum": [lambda w: len(w.poets) == 2 and not every_of(w.poets, w.hum)],
+    "Kim and Sandy are both poets": [lambda w: w.poet("kim") and w.poet("sandy")],
+    "The poets each keep a goat": [
+        lambda w: all_and_some(w.poets, lambda p: kept(w, p)),
+        lambda w: w.poets and any(all(w.keep(p, g) for p in w.poets) for g in w.goats),
+    ],
+    "Kim feeds all poets and goats": [
+        lambda w: every_of(w.poets + w.goats, fed_by(w, "kim")),
+        lambda w: every_of(w.poets, fed_by(w, "kim")) and any(map(fed_by(w, "kim"), w.goats)),
+    ],
+    "Some (poets and goats) hum": [lambda w: any(map(w.hum, w.poets)) and any(map(w.hum, w.goats))],
+    "No (poets, goats and barns) hum": [lambda w: not any(map(w.hum, w.poets + w.goats + w.barns))],
+    "Every poet and goat hums": [lambda w: every_of(w.poets + w.goats, w.hum)],
+    "A poet and goat hums": [lambda w: any(w.goat(p) and w.hum(p) for p in w.poets)],
+    "Small poets and goats hum": [
+        lambda w: every_of(filter(w.small, w.poets + w.goats), w.hum),
+        lambda w: every_of([*filter(w.small, w.poets), *w.goats], w.hum),
+    ],
+    "Kim keeps some goats. They hum.": [lambda w: all_and_some(kept(w, "kim"), w.hum)],
+    "Kim keeps goats. The goats don't hum.": [
+        lambda w: all_and_some(kept(w, "kim"), lambda g: not w.hum(g))
+    ],
+    "There are goats. Two of them hum.": [lambda w: counted("two", w.goats, w.hum)],
+    "Some poets keep goats. They feed them.": [
+        lambda w: all_and_some(pairs(w), lambda pair: w.feed(*pair)),
+        lambda w: all_and_some(pairs(w), lambda pair: w.feed(*pair[::-1])),
+    ],
+    "Some poets feed themselves": [lambda w: any(w.feed(p, p) for p in w.poets)],
+    "Two poets hum. They keep a goat. It smiles.": [
+        lambda w: (
+            counted("two", w.poets, w.hum)
+            and any(w.smile(g) and all(w.keep(p, g) for p in w.poets if w.hum(p)) for g in w.goats)
+        )
+    ],
+    "The poets don't keep a goat": [
+        lambda w: w.poets and not keepers(w),
+        lambda w: all_and_some(w.poets, lambda p: kept(w, p) != w.goats),
+        lambda w: w.poets and any(not any(w.keep(p, g) for p in w.poets) for g in w.goats),
+    ],
+    "Poets keep no goat": [lambda w: not keepers(w)],
+    "If Kim has a goat, Kim's goat hums": [
+        lambda w: not had(w, "kim") or the(had(w, "kim"), w.hum)
+    ],
+    "If Kim is a poet, the poet hums": [lambda w: not w.poet("kim") or w.hum("kim")],
+    "Kim is a poet. The poet hums.": [lambda w: w.poet("kim") and w.hum("kim")],
+    "Kim isn't a poet. The poet hums.": [lambda w: not w.poet("kim") and the(w.poets, w.hum)],
+    "Kim is a poet. Sandy is the poet.": [lambda w: w.poet("kim") and w.poets == ["sandy"]],
+    "A poet hums if she smiles": [
+        lambda w: every_of(filter(w.smile, w.poets), w.hum),
+        lambda w: any(w.hum(p) or not w.smile(p) for p in w.poets),
+    ],
+    "Every poet hums, if she smiles": [lambda w: every_of(filter(w.smile, w.poets), w.hum)],
+    "Kim feeds a goat if she keeps it": [lambda w: every_of(kept(w, "kim"), fed_by(w, "kim"))],
+    "Kim feeds every goat if it hums": [
+        lambda w: every_of(filter(w.hum, w.goats), fed_by(w, "kim"))
+    ],
+    "No poet hums if Kim smiles": [lambda w: not (w.smile("kim") and any(map(w.hum, w.poets)))],
+    "If she keeps a goat, Kim hums": [lambda w: w.hum("kim") or not kept(w, "kim")],
+    "Kim hums and Sandy hums, or Kim smiles": [
+        lambda w: (w.hum("kim") and w.hum("sandy")) or w.smile("kim")
+    ],
+    "Kim hums, and smiles or is small": [
+        lambda w: w.hum("kim") and (w.smile("kim") or w.small("kim"))
+    ],
+    "There is a poet and a goat": [lambda w: w.poets and w.goats],
+    "There is nobody in Kim": [lambda w: not any(w.in_(one, "kim") for one in PEOPLE)],
+    "Kim gives a goat itself": [lambda w: any(w.give("kim", g, g) for g in w.goats)],
+    "Most of Kim's goats hum": [lambda w: counted("most", had(w, "kim"), w.hum)],
+    "Kim's two goats hum": [lambda w: counted("both", had(w, "kim"), w.hum)],
+    "One of the two goats hums": [lambda w: len(w.goats) == 2 and any(map(w.hum, w.goats))],
+    "Not many goats hum": [lambda w: not counted("many", w.goats, w.hum)],
+    "Nobody feeds themselves": [lambda w: not any(w.feed(one, one) for one in PEOPLE)],
+    "No poet whose goat hums smiles": [
+        lambda w: not any(the(had(w, p), w.hum) and w.smile(p) for p in w.poets)
+    ],
     "Kim didn't smile": [lambda w: not w.smile("kim")],
     "Every poet is a goat": [lambda w: every_of(w.poets, w.goat)],
     "Some poets aren't small": [

@@ -9,12 +9,13 @@ from collections.abc import Sequence
 
 from exact.budget import Meter
 from exact.errors import ParseError, Place, quoted
-from exact.fragment.features import COORDINATED, GAPPED, NONE, Clash, Features, combined
+from exact.fragment.features import EXPLICIT, GAPPED, NONE, Clash, Features, combined
 from exact.fragment.lexicon import Composition, Lexicon
 from exact.fragment.parsing import Forest, Sense, Way
 from exact.fragment.words import Word, spelt
 
 _GAP_COST = 100  # a missing object or conjunction is the last explanation to try
+_PAUSED = frozenset({","})
 _NAMES = {
     "base": "a base form",
     "finite": "a finite form",
@@ -26,9 +27,12 @@ _NAMES = {
 _HINTS = {
     "number": "make both singular or both plural; a singular noun needs a determiner",
     "case": "a subject is he, she or they; an object is him, her, them or a reflexive",
-    "form": "a subject takes a finite verb, do the base form, have a participle, and be -ing",
+    "form": "a subject takes a finite verb, do the base form, have a participle, "
+    "and be an -ing form or a transitive verb's participle",
     "strength": "'there is' takes determiners such as a, some, no and three",
-    "tense": "a habit has the two times past and now",
+    "tense": "a habit has only the times past and now: say smokes, smoked or has never smoked",
+    "distribution": "say what each one is, as in 'Kim and Sandy are poets'",
+    "kind": "join phrases with 'and' or 'or'; 'all of' takes a plural such as 'the poets'",
 }
 
 # What it costs to overlook a phrase's clashes, and the first of them with its rule's daughters.
@@ -67,9 +71,12 @@ class Agreement:
                 for chosen in itertools.product(*map(self._by_features, parts)):
                     self._meter.spend(4)
                     features, clashes = self._mother(step, [part.features for part in chosen])
-                    if not clashes:
+                    pause = _pause(step, chosen)
+                    if not clashes and pause is not None:
                         size = math.prod([part.size for part in chosen])
-                        found.setdefault(features, []).append((step, size, chosen))
+                        found.setdefault(features - _PAUSED | pause, []).append(
+                            (step, size, chosen)
+                        )
             start, end = self._first + forest.start, self._first + forest.end
             self._sorted[id(forest)] = [
                 Forest(sum([way[1] for way in ways]), start, end, ways, features)
@@ -119,11 +126,10 @@ class Agreement:
         hint = _HINTS.get(clash.feature, "put it another way")
         if clash.feature == "gap" and clash.values:
             message, hint = f"{self._quoted(part)} lacks an object", "add one"
-        elif not clash.values or clash.wanted <= COORDINATED:
-            message, hint = (
-                f"{self._quoted(part)} cannot come here",
-                "join phrases with 'and' or 'or'",
-            )
+        elif "collective" in clash.wanted:
+            message = f"{self._quoted(part)} would be said of a group, and there are no groups"
+        elif not clash.values or clash.wanted <= EXPLICIT or clash.feature == "nouns":
+            message = f"{self._quoted(part)} cannot come here"
         elif clash.sister is None:
             message = (
                 f"{self._quoted(part)} is {_either(clash.values)}, "
@@ -139,6 +145,18 @@ class Agreement:
 
     def _quoted(self, part: Forest) -> str:
         return quoted(spelt(self._words[part.start : part.end]))
+
+
+def _pause(step: Composition | None, parts: Sequence[Forest]) -> Features | None:
+    """Marks "A, or B". It is None for "C and (A, or B)", since a comma binds less tightly."""
+    if step is None:
+        return NONE
+    mother, (first, *rest) = step.production
+    if len(rest) < 2 or not first.text == rest[-1].text == mother:
+        return NONE
+    if rest[0].text == ",":
+        return _PAUSED if len(rest) > 2 else NONE
+    return None if any(part.features & _PAUSED for part in parts) else NONE
 
 
 def _either(values: Features) -> str:

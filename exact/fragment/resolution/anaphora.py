@@ -11,7 +11,7 @@ from exact.errors import ParseError, quoted
 from exact.fragment.features import NONE, Features, common
 from exact.fragment.resolution import marks
 from exact.fragment.resolution.mentions import Mention, Mentions
-from exact.fragment.resolution.paths import Reach, Survey, Writer, counts
+from exact.fragment.resolution.paths import HiddenError, Reach, Survey, Writer, counts
 from exact.fragment.resolution.scope import Scoping
 from exact.ttr.counting import Condition, comparisons
 from exact.ttr.terms import (
@@ -19,6 +19,12 @@ from exact.ttr.terms import (
 )
 
 _CO_ARGUMENT = "which is another argument of the same word (that takes a reflexive)"
+_HINTS = [  # by the rank of an obstacle
+    "introduce its antecedent with a name, 'a' or 'some', outside any negation; "
+    "or say it in a relative clause",
+    "use a name or a description; a reflexive for the same argument; 'they' for several",
+    "use a pronoun that agrees with its antecedent",
+]
 _NUMBERS = frozenset({"singular", "plural"})
 
 
@@ -54,23 +60,48 @@ class Resolver:
 
     def resolutions(self) -> Iterator[tuple[Term, tuple[str, ...]]]:
         """Each term without pronouns, with notes such as "it = goat"."""
-        options = []
+        options, name_of = [], self._mentions.name_of
         for anaphor in self._anaphors:
             options.append(self._options(anaphor))
             if not options[-1]:
                 return
         for chosen in self._assignments(options, {}, {}):
+            bound = {one for anaphor, one in chosen.items() if anaphor.position in one.condition}
+            if not bound.issuperset(self._scoping.binding):
+                continue
             notes = [
-                f"{anaphor.phrase.words.lower()} = {self._referent(anaphor, chosen).noun}"
+                f"{anaphor.phrase.words.lower()} = {name_of(self._referent(anaphor, chosen))}"
                 for anaphor in chosen
                 if "pronoun" in anaphor.features
             ]
             hosts = self._donkey_strengths(chosen)
             for strengths in itertools.product(*hosts.values()):
                 self._meter.spend(4 * self._scoping.term.size)
-                writer = Writer(chosen, dict(zip(hosts, strengths)), self._name_values())
                 named = [one for one, both in zip(strengths, hosts.values()) if len(both) > 1]
-                yield writer.resolved(self._scoping.term, {}, 0)[0], (*notes, *named)
+                if term := self._written(chosen, dict(zip(hosts, strengths))):
+                    yield term, (*notes, *named)
+
+    def _written(self, chosen: dict[Mention, Mention], strengths: dict[Term, str]) -> Term | None:
+        maximal = [
+            anaphor
+            for anaphor, antecedent in chosen.items()
+            if "plural" in anaphor.features & antecedent.features
+            and not (self._reach(anaphor, antecedent) or Reach()).donkey
+        ]
+        listed = self._mentions.listed
+        plurals = {one.variable for one in listed if "plural" in one.features and not one.members}
+        writer = Writer(chosen, strengths, self._name_values(), maximal, plurals)
+        try:
+            return writer.resolved(self._scoping.term, {}, 0)[0]
+        except HiddenError as error:
+            hidden = error.antecedent
+            anaphor = next(key for key, one in chosen.items() if hidden in (one, *one.members))
+            message = (
+                f"{quoted(anaphor.phrase.words)} cannot stand for {quoted(hidden.phrase.words)}, "
+                "which is inside the scope of a plural, where no path leads"
+            )
+            self.refusal = Refusal(anaphor, message, _HINTS[0])
+            return None
 
     def _name_values(self) -> dict[Term, Term]:
         proper = {one.variable for one in self._mentions.listed if "proper" in one.features}
@@ -90,8 +121,7 @@ class Resolver:
             if reasons:
                 best = [reason for rank, reason in reasons[:2] if rank == reasons[0][0]]
                 message = f"{said} cannot stand for " + "; nor for ".join(best)
-            hint = "introduce its antecedent with a name, 'a' or 'some', outside any negation"
-            self.refusal = Refusal(anaphor, message, hint)
+            self.refusal = Refusal(anaphor, message, _HINTS[reasons[0][0] if reasons else 0])
         return found
 
     def _obstacle(self, anaphor: Mention, antecedent: Mention) -> tuple[int, str] | None:
@@ -102,7 +132,8 @@ class Resolver:
             return 2, f"{said}, which is {' or '.join(sorted(antecedent.gender))}"
         is_set = how is not None and how.quantifier is not None
         if not common(number, antecedent.features & _NUMBERS):
-            if not (is_set and "plural" in number):
+            is_anyone = antecedent.head.category == "Qpro" and "neuter" not in antecedent.gender
+            if not ((is_set or is_anyone) and "plural" in number):
                 return 2, f"{said}, which is {' '.join(_NUMBERS - number)}"
         if "pronoun" in anaphor.features and antecedent in anaphor.rivals:
             return 1, f"{said}, {_CO_ARGUMENT}"

@@ -85,9 +85,9 @@ class ResolvedReadings(Readings):
         self._find(None)
         return len(self._found)
 
-    def reaches(self, index: int) -> bool:
-        self._find(index + 1)
-        return index < len(self._found)
+    def _counted_to(self, count: int) -> int:
+        self._find(count)
+        return len(self._found)
 
     def counted(self) -> str:
         return f"more than {_COUNTED} readings" if self.reaches(_COUNTED) else super().counted()
@@ -161,6 +161,8 @@ class ResolvedReadings(Readings):
     def _of_parse(self, parse: Tree, refusals: list[Refusal], meter: Meter) -> Iterator[_Candidate]:
         """As in "a goat ... the goat", a definite is an anaphor wherever it can be."""
         mentions = Mentions(parse, self._lexicon)
+        if any(one.misreads_condition for one in mentions.listed):
+            return  # another parse has the if-clause outside
         anaphors = [
             one
             for one in mentions.listed
@@ -186,7 +188,20 @@ class ResolvedReadings(Readings):
             anaphors = [one for one in anaphors if one is not definites[-1]]
 
     def _is_in_doubt(self, forest: Forest, within: Forest) -> bool:
-        return (forest.start, forest.end) not in self._shared_spans(within)
+        alike = self._by_span[within.start, within.end].values()
+        return any((forest.start, forest.end) not in self._shared_spans(one) for one in alike)
+
+    @cached_property
+    def _by_span(self) -> dict[Span, dict[int, Forest]]:
+        """The phrases over each stretch of words. They differ in category or features."""
+        found: dict[Span, dict[int, Forest]] = {}
+        stack = [self._forest]
+        while stack:
+            forest = stack.pop()
+            if id(forest) not in (alike := found.setdefault((forest.start, forest.end), {})):
+                alike[id(forest)] = forest
+                stack += [part for way in forest.ways for part in way[2]]
+        return found
 
     def _shared_spans(self, forest: Forest) -> frozenset[Span]:
         """The stretches of words that are a phrase in every parse, and so need no brackets."""

@@ -14,6 +14,7 @@ from exact.ttr.traversal import rebuilt, shifted
 LET = "\0let"  # LET(variable, individual, T) is T with that individual for the variable
 LOCAL = "\0local"  # the same, for the noun that a relative clause modifies
 PRONOUN = "\0pronoun"  # PRONOUN(variable, P) says P of an antecedent that is yet to be chosen
+EACH = "\0each"  # EACH(T) is T, whose plural phrases now stand for one individual each
 BINDERS = (LET, LOCAL)
 
 # The value of each variable, with the number of binders under which it was written.
@@ -46,6 +47,14 @@ def bound_by(property_: Term) -> Term | None:
     """The variable that a property binds, if it is one of those above."""
     match property_:
         case Lambda(_, _, PType(mark, (name, Path(Variable(0), ("x",)), _))) if mark in BINDERS:
+            return name
+    return None
+
+
+def introduced(field: Term) -> Term | None:
+    """The variable that a field of a record type binds to an earlier field, if any."""
+    match field:
+        case PType(mark, (name, Path(Variable(0), (_,)), _)) if mark == LET:
             return name
     return None
 

@@ -14,6 +14,10 @@ from exact.fragment.words import keys_of
 from exact.ttr.terms import PPTY, QUANT, Name
 
 PRONOUNS = frozenset({"pronoun", "reflexive"})
+_OVER_IF = PRONOUNS.union(
+    "universal indefinite definite generic bare proper conjoined disjoined".split()
+)
+_A_NOUN = ["Article", "Nom"]
 
 
 @dataclass(eq=False)
@@ -25,8 +29,8 @@ class Mention:
     position: int
     gender: Features
     rivals: list[Mention] = field(default_factory=list)  # what a pronoun here cannot stand for
-    binders: tuple[Mention, ...] = ()  # what a reflexive here can
     members: list[Mention] = field(default_factory=list)
+    setting: _Setting = field(default_factory=lambda: _Setting())
 
     @property
     def features(self) -> Features:
@@ -43,16 +47,42 @@ class Mention:
         return any(one.category == "Det" and "definite" in one.features for one in first)
 
     @property
+    def is_predicate(self) -> bool:
+        """Whether it is "a poet" in "Kim is a poet", which "the poet" can take up."""
+        return self.phrase.category == "Pred"
+
+    @property
+    def condition(self) -> range:
+        """The words of an if-clause that ends its own clause."""
+        clause = self.setting.clause
+        for predicate in clause.daughters[-1:] if clause else ():
+            if predicate.category == "VP" and "if" in predicate.children and predicate.rule:
+                return range(predicate.daughters[-1].start, predicate.end)
+        return range(0)
+
+    @property
+    def misreads_condition(self) -> bool:
+        """Whether it is a subject like "no poet", over an if-clause that should narrow its noun."""
+        clause = self.setting.clause
+        if not (clause and self.condition and clause.daughters[0].end == self.phrase.end):
+            return False
+        is_subject = clause.start == self.phrase.start
+        return is_subject and ("negative" in self.features or not self.features & _OVER_IF)
+
+    @property
     def noun(self) -> str:
-        return (self.phrase if self.members else self.head).words
+        return (self.phrase if self.members or self.head.category == "Det" else self.head).words
 
 
 class _Setting(NamedTuple):
     """The earlier arguments of the same verb or noun, and the noun that a gap stands for."""
 
     rivals: tuple[Mention, ...] = ()
-    binders: tuple[Mention, ...] = ()
+    binders: tuple[Mention, ...] = ()  # what a reflexive here can stand for
     filler: tuple[Mention, ...] = ()
+    clause: Tree | None = None
+    is_equated: bool = False  # it follows "be"
+    consequent: range = range(0)  # the words after the if-clause in which it stands
 
 
 class Mentions:
@@ -70,6 +100,10 @@ class Mentions:
         return types[daughter.category] == QUANT and not (
             len(mother.daughters) == 1 and types.get(mother.category) == QUANT
         )
+
+    @staticmethod
+    def is_predicate_noun(tree: Tree) -> bool:
+        return tree.category == "Pred" and [one.category for one in tree.daughters] == _A_NOUN
 
     def of(self, phrase: Tree) -> Mention:
         head, conjuncts = self._head(phrase), self._conjuncts(phrase)
@@ -92,13 +126,20 @@ class Mentions:
             heads = [one for one, asked in phrase.demands if "antecedent" in asked]
             if self._lexicon.categories[phrase.category] == PPTY:
                 heads += [one for one in daughters if one.category == phrase.category]
+            heads += [one for one in daughters if one.category == "Nouns"]
             heads += [d for d in daughters[::-1] if self._lexicon.categories[d.category] == PPTY]
             phrase = [*heads, *daughters][0]
         return phrase
 
-    def _visit(self, tree: Tree, setting: _Setting) -> None:
+    def _visit(self, tree: Tree, setting: _Setting) -> _Setting:
+        """Note the phrases in a tree, and give the setting for what follows its last daughter."""
         if tree.category == "S":
-            setting = _Setting(setting.filler * ("gapped" in tree.features), (), setting.filler)
+            rivals = setting.filler * ("gapped" in tree.features)
+            setting = _Setting(rivals, (), setting.filler, tree, False, setting.consequent)
+        if tree.category == "Pred":
+            setting = setting._replace(is_equated=tree.daughters[0].category == "NP")
+        if self.is_predicate_noun(tree):
+            self.of(tree).setting = setting
         modified: tuple[Mention, ...] = ()
         for daughter, asked in tree.demands:
             if "antecedent" in asked:
@@ -106,21 +147,52 @@ class Mentions:
                 self._visit(daughter, setting)
             elif modified:  # a relative clause has its own subject, but a preposition has none
                 binders = setting.binders if "site" in asked else modified
-                self._visit(daughter, _Setting(modified, binders, modified))
+                clause = setting.clause if "site" in asked else daughter
+                self._visit(daughter, _Setting(modified, binders, modified, clause))
             elif self.is_phrase(daughter, tree):
-                mention = self.of(daughter)
-                self._visit(daughter, setting)
-                if "genitive" in mention.features:
-                    continue
-                mention.binders = setting.binders
-                mention.rivals += setting.rivals
-                for rival in setting.rivals if "proper" in mention.features else ():
-                    rival.rivals.append(mention)  # in "she feeds Kim", she is not Kim
-                rivals = (*setting.rivals, mention, *mention.members)
-                binders = setting.binders if tree.category == "NP" else (*setting.binders, mention)
-                setting = _Setting(rivals, binders, setting.filler)
+                setting = self._argument(daughter, tree, setting)
+            elif tree.children[0] == "if" and daughter is tree.daughters[0]:
+                self._visit(daughter, setting._replace(consequent=range(daughter.end, tree.end)))
+            elif daughter.category in ("Vobj", "Passive"):  # it may hold a first object
+                setting = self._visit(daughter, setting)
             else:
                 self._visit(daughter, setting)
+        return setting
+
+    def _argument(self, phrase: Tree, mother: Tree, setting: _Setting) -> _Setting:
+        mention = self.of(phrase)
+        self._visit(phrase, setting)
+        mention.setting = setting
+        if "genitive" in mention.features:
+            return setting
+        mention.rivals += setting.rivals
+        for rival in setting.rivals if "proper" in mention.features else ():
+            rival.rivals.append(mention)  # in "she feeds Kim", she is not Kim
+        return setting._replace(
+            rivals=(*setting.rivals, mention, *mention.members),
+            binders=setting.binders if mother.category == "NP" else (*setting.binders, mention),
+        )
+
+    def is_introduced(self, description: Mention) -> bool:
+        """Whether another clause speaks of its noun, as in "if Kim has a goat, Kim's goat hums"."""
+        return any(
+            one.head.term == description.head.term
+            and one.setting.clause is not description.setting.clause
+            and "definite" not in one.features
+            for one in self.listed
+        )
+
+    def name_of(self, mention: Mention) -> str:
+        """Its noun, with a number if other phrases have the same: "man 2"."""
+        alike = [
+            one
+            for one in self.listed
+            if one.noun == mention.noun and not one.is_predicate
+            if not (one.is_description and self.antecedents(one))
+        ]
+        if "proper" in mention.features or len(alike) < 2 or mention not in alike:
+            return mention.noun
+        return f"{mention.noun} {alike.index(mention) + 1}"
 
     def antecedents(self, anaphor: Mention) -> list[Mention]:
         """Earlier phrases, the likeliest first. Whether they agree and are in reach is left open.
@@ -128,7 +200,7 @@ class Mentions:
         "It" looks to the latest, and other pronouns to the earliest, which are often subjects.
         """
         if "reflexive" in anaphor.features:
-            return list(anaphor.binders)
+            return list(anaphor.setting.binders)
         earlier = [
             mention
             for mention in self.listed
@@ -143,6 +215,19 @@ class Mentions:
                 and mention.head.term == anaphor.head.term
                 and said <= set(keys_of(mention.phrase.words))
                 and mention not in anaphor.rivals
+                and not (mention.is_predicate and anaphor.setting.is_equated)
                 and mention.phrase.end <= anaphor.phrase.start
             ]
+        earlier = [
+            one
+            for one in earlier
+            if (
+                one.head.category != "Det"
+                if anaphor.position < one.phrase.end
+                else not one.is_predicate
+            )
+        ]
+        if not earlier:  # if she hums, Kim smiles
+            later = (one for one in self.listed if one.position in anaphor.setting.consequent)
+            return [one for one in later if "proper" in one.features]
         return earlier[::-1] if anaphor.gender == {"neuter"} else earlier

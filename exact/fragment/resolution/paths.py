@@ -7,18 +7,19 @@ into a negation, a join or a quantifier's properties, so what stands there is ou
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
 from exact.errors import quoted
 from exact.fragment.resolution import marks
 from exact.fragment.resolution.mentions import Mention
-from exact.ttr.counting import comparisons, holds
+from exact.ttr.counting import holds
 from exact.ttr.notation.declarations import PAPER
 from exact.ttr.reduction import normalise
 from exact.ttr.terms import (
     PPTY,
+    REC,
     Apply,
     Arrow,
     Join,
@@ -50,12 +51,9 @@ def counts(quantifier: PType, both: Fraction | int, total: Fraction | int) -> bo
     )
 
 
-def _may_count_some(quantifier: PType) -> bool:
-    """False of "no" and "neither", which leave nobody for "they" to be."""
-    assert quantifier.condition is not None
-    bounds = {abs(part.constant) for part in comparisons(quantifier.condition)}
-    sizes = {bound + more for bound in bounds for more in (0, 1)} - {0}
-    return any(counts(quantifier, n, total) for n in sizes for total in (n, n + 1, 100 * n))
+def _may_count_none(quantifier: PType) -> bool:
+    """True of "no", "few" and "not every", which may leave nobody for "they" to be."""
+    return counts(quantifier, 0, 2)
 
 
 class Survey:
@@ -85,7 +83,7 @@ class Survey:
                 donkeys = {name: how._replace(donkey=term) for name, how in found.items() if host}
                 found.update(self._offered(second, {**visible, **donkeys}))
                 self._hide(found, f"the scope of {quoted(term.predicate.replace('_', ' '))}")
-                return {host: Reach(term)} if host and _may_count_some(term) else {}
+                return {host: Reach(term)} if host and not _may_count_none(term) else {}
             case RecordType():
                 found, times = {}, Counter[Term]()
                 for part in term.parts:
@@ -118,20 +116,39 @@ def _restricted(restrictor: Term, scope: Term, strength: str = "weak") -> Term:
     return normalise(Lambda("r", PPTY.domain, body))
 
 
+class HiddenError(Exception):
+    """An antecedent turns out to lie in what is said of each of several."""
+
+    def __init__(self, antecedent: Mention) -> None:
+        self.antecedent = antecedent
+
+
+def _whole(name: Name) -> Name:
+    """The variable for the record type in which a plural indefinite introduced this one."""
+    return Name(f"{name.text} whole")
+
+
 class Writer:
-    """Puts its antecedent for each pronoun: a name, a path, or every one of some set."""
+    """Puts its antecedent for each pronoun: a name, a path, or every one of some set.
+
+    After "some poets hum", "they" is the x of every witness of that type. A donkey pronoun is not
+    so `maximal`, since its quantifier has a strong and a weak reading.
+    """
 
     def __init__(
         self,
         chosen: Mapping[Mention, Mention],
         strengths: Mapping[Term, str],
         names: Mapping[Term, Term],
+        maximal: Collection[Mention],
+        plurals: Collection[Term],
     ) -> None:
         self._chosen = {anaphor.variable: antecedent for anaphor, antecedent in chosen.items()}
         self._wanted = {
             one.variable for first in chosen.values() for one in (first, *first.members)
         }
-        self._strengths, self._names = strengths, names
+        self._strengths, self._names, self._plurals = strengths, names, plurals
+        self._maximal = {anaphor.variable for anaphor in maximal}
 
     def resolved(
         self, term: Term, values: marks.Values, depth: int
@@ -147,8 +164,12 @@ class Writer:
                     found = {name: shifted(value, 1), **found}
                 return PType(mark, (name, value, body)), found
             case PType(marks.PRONOUN, (Name() as name, property_)):
-                said = self._said_of(self._chosen[name], property_, values, depth)
+                is_maximal = name in self._maximal
+                said = self._said_of(self._chosen[name], property_, is_maximal, values, depth)
                 return self.resolved(normalise(said), values, depth)
+            case PType(marks.EACH, (whole,)):
+                whole, found = self.resolved(whole, values, depth)
+                return whole, found | {_whole(one): REC for one in self._wanted if one in found}
             case PType(_, (restrictor, scope)) if term.condition and marks.bound_by(scope):
                 return self._quantified(term, restrictor, scope, values, depth)
             case RecordType(fields):
@@ -170,7 +191,11 @@ class Writer:
             for name, value in new.items():
                 found[name] = instantiate(value, Path(Variable(0), (label,)))
                 values[name] = found[name], depth
-        return RecordType(tuple(made)), {name: found[name] for name in found if times[name] == 1}
+        whole = RecordType(tuple(made))
+        found = {name: found[name] for name in found if times[name] == 1}
+        if self._maximal and any(marks.introduced(part) in self._plurals for part in whole.parts):
+            found |= {_whole(one): shifted(whole, 1) for one in self._wanted if one in found}
+        return whole, found
 
     def _quantified(
         self, term: PType, restrictor: Term, scope: Term, values: marks.Values, depth: int
@@ -185,16 +210,27 @@ class Writer:
         return rebuilt(term, parts), {host: counted} if counted else {}
 
     def _said_of(
-        self, antecedent: Mention, property_: Term, values: marks.Values, depth: int
+        self, antecedent: Mention, property_: Term, maximal: bool, values: marks.Values, depth: int
     ) -> Term:
         name = antecedent.variable
         if name in self._names:
             return marks.applied(property_, self._names[name])
         if name not in values and name in self._chosen:
-            return self._said_of(self._chosen[name], property_, values, depth)
+            return self._said_of(self._chosen[name], property_, maximal, values, depth)
         if name not in values:
-            each = (self._said_of(one, property_, values, depth) for one in antecedent.members)
+            if not antecedent.members:
+                raise HiddenError(antecedent)
+            each = (
+                self._said_of(one, property_, maximal, values, depth) for one in antecedent.members
+            )
             return RecordType(tuple((f"e{n}", shifted(one, 1)) for n, one in enumerate(each, 1)))
+        if maximal and _whole(name) in values:
+            if (whole := marks.value_of(_whole(name), values, depth)) != REC:
+                self._chosen[_whole(name)] = antecedent
+                said = PType(marks.PRONOUN, (_whole(name), property_))
+                fields = ("cond", PType(marks.EACH, (whole,))), ("e", negation(said))
+                failure = RecordType(tuple((label, shifted(one, 2)) for label, one in fields))
+                return RecordType((("e", negation(failure)),))
         value = marks.value_of(name, values, depth)
         if not isinstance(value, Lambda):
             return marks.applied(property_, value)

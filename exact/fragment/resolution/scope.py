@@ -19,6 +19,7 @@ from exact.fragment.trees import TEXT, Tree
 from exact.ttr.reduction import normalise
 from exact.ttr.terms import (
     PPTY,
+    QUANT,
     RECTYPE,
     Apply,
     Lambda,
@@ -32,6 +33,9 @@ from exact.ttr.traversal import subterms
 
 _NOT = Lambda("T", RECTYPE, RecordType((("e", negation(Variable(1))),)))
 _UNCHANGED = Lambda("P", PPTY, Variable(0))
+# From "a poet" to "any poet": λQ . λP . [e : ¬Q(λr . [e : ¬P(r)])]
+_FAILS = Lambda("r", PPTY.domain, Apply(_NOT, Apply(Variable(1), Variable(0))))
+_ANY = Lambda("Q", QUANT, Lambda("P", PPTY, Apply(_NOT, Apply(Variable(1), _FAILS))))
 _IN_PLACE = frozenset({"proper", "bare", "reflexive"})
 _WORK = 50  # the steps that applying a rule or an operator counts for, besides its reduction
 
@@ -50,6 +54,7 @@ class Operator(NamedTuple):
     term: Term
     unreduced: Term
     needs: tuple[int, ...] = ()  # the operators taken out of it, which must outscope it
+    covers: int = 0  # the phrase at which it applies must go on to this word
 
     @property
     def position(self) -> int:
@@ -73,6 +78,7 @@ class Scoping(NamedTuple):
     notes: tuple[str, ...] = ()
     raised: tuple[Raised, ...] = ()
     kept: tuple[Operator, ...] = ()  # those that were applied inside a noun's modifier
+    binding: tuple[Mention, ...] = ()  # phrases that a pronoun in their if-clause must take up
 
 
 class Scoper:
@@ -102,13 +108,17 @@ class Scoper:
         for parts in _combinations(streams):
             self._meter.spend(_WORK)
             terms, unreduced = self._arguments(tree, parts)
+            term = tree.rule.filled(terms)
+            if self._anaphors and self._mentions.is_predicate_noun(tree):
+                term = marks.naming(self._mentions.of(tree).variable, term)
             yield Scoping(
-                normalise(tree.rule.filled(terms), self._meter),
+                normalise(term, self._meter),
                 tree.rule.filled(unreduced),
                 tuple([operator for part in parts for operator in part.store]),
-                tuple([note for part in parts for note in part.notes]),
+                (*_floated(tree, parts[-1:]), *[note for part in parts for note in part.notes]),
                 tuple([phrase for part in parts for phrase in part.raised]),
                 tuple([operator for part in parts for operator in part.kept]),
+                tuple([mention for part in parts for mention in part.binding]),
             )
 
     def _arguments(self, tree: Tree, parts: Sequence[Scoping]) -> tuple[list[Term], list[Term]]:
@@ -167,6 +177,9 @@ class Scoper:
         is_pronoun = mention in self._anaphors and "singular" in features
         stays = (stays and freedom != "given") or not stores or is_pronoun
         stays = stays or bool(features & _IN_PLACE and not self._must_bind(mention, mother))
+        if stays and not mention.members:  # there is a goat in every barn
+            outer = (note for one in inner.store for note in _order([one, operator]))
+            inner = inner._replace(notes=(*notes, *outer))
         if stays or (freedom != "given" and self._is_opaque(mother)):
             marked = Lambda("P", PPTY, Apply(inner.term, marks.naming(name, Variable(0))))
             is_plain = "proper" in features and not self._anaphors
@@ -176,7 +189,28 @@ class Scoper:
             )
         if not stays:
             trace = Lambda("P", PPTY, marks.applied(Variable(0), name))
-            yield inner._replace(term=trace, unreduced=trace, store=(*inner.store, operator))
+            stored = inner._replace(term=trace, unreduced=trace)
+            if self._may_bind_condition(mention):
+                yield self._binding(stored, operator, mention)
+            yield stored._replace(store=(*inner.store, operator))
+
+    def _may_bind_condition(self, mention: Mention) -> bool:
+        """Whether it is like "a poet" in "a poet hums if she is small"."""
+        return bool(mention.features & {"indefinite", "universal"}) and any(
+            one.position in mention.condition and mention in self._mentions.antecedents(one)
+            for one in self._anaphors
+        )
+
+    def _binding(self, stored: Scoping, operator: Operator, mention: Mention) -> Scoping:
+        """The phrase over a later if-clause. An indefinite then means "any"."""
+        operator = operator._replace(covers=mention.condition.stop)
+        if "indefinite" in mention.features:
+            operator = operator._replace(
+                term=normalise(Apply(_ANY, operator.term)),
+                unreduced=Apply(_ANY, operator.unreduced),
+            )
+            stored = stored._replace(notes=(*stored.notes, f"any {mention.noun}"))
+        return stored._replace(store=(*stored.store, operator), binding=(*stored.binding, mention))
 
     def _must_bind(self, mention: Mention, clause: Tree) -> bool:
         """In "poets fed their goats" the subject has to outscope the object."""
@@ -192,7 +226,7 @@ class Scoper:
         depends = any(operator.freedom != "given" for operator in inner.store) or any(
             phrase.start <= anaphor.position < phrase.end for anaphor in self._anaphors
         )
-        return "single" if depends else "given"
+        return "single" if depends or self._mentions.is_introduced(mention) else "given"
 
     def _is_opaque(self, mother: Tree) -> bool:
         """Whether a verb takes the quantifier itself as its argument, as "seek" does."""
@@ -208,7 +242,9 @@ class Scoper:
     ) -> Iterator[Scoping]:
         is_property = self._types.get(tree.category) == PPTY
         for scoping in found:
-            for applied in _choices(scoping.store, asked):
+            for applied in _choices(
+                [one for one in scoping.store if one.covers <= tree.end], asked
+            ):
                 if not applied:
                     yield scoping
                     continue
@@ -231,6 +267,7 @@ class Scoper:
                         (*_order(order), *scoping.notes),
                         (*scoping.raised, *_raised(order, tree)),
                         () if asked & {"island", "closed"} else (*order[:1],),
+                        scoping.binding,
                     )
 
     def _applied(self, order: list[Operator], done: _Applied) -> tuple[Term, Term]:
@@ -300,9 +337,19 @@ def _may_precede(first: Operator, others: list[Operator], outer: list[Operator])
         return False  # the other way round says the same
     earlier = [one for one in others if one.phrase.end <= first.phrase.start]
     if first.freedom in ("plural", "single"):
-        if any(one.mention for one in earlier) or (outer and outer[-1].freedom == "negation"):
+        if any(one.mention for one in earlier) or _is_denied(first, outer):
             return False
     return not any(one.freedom == "single" for one in earlier)
+
+
+def _is_denied(phrase: Operator, outer: list[Operator]) -> bool:
+    """Whether it would be under a negative word, without an earlier phrase that takes it there."""
+    for one in reversed(outer):
+        if one.mention and one.phrase.start < phrase.phrase.end:
+            return False
+        if one.freedom == "negation" or "negative" in one.phrase.features:
+            return True
+    return False
 
 
 def _are_indefinite(operators: list[Operator]) -> bool:
@@ -314,20 +361,39 @@ def _word(operator: Operator) -> str:
     phrase = operator.phrase
     first = phrase.daughters[0] if phrase.daughters else phrase
     words = (first if first.category in ("Det", "Predet", "Qpro") else phrase).words
-    words = words.replace(" 's", "'s")
-    return words if first.category == "NP" else words.lower()
+    return words if first.category == "NP" and not first.features & PRONOUNS else words.lower()
 
 
 def _order(order: list[Operator]) -> tuple[str, ...]:
     """A note such as "every > not", if there is an order to speak of."""
     shown = [one for one in order if one.freedom not in ("given", "single")]
-    shown = [one for one in shown if not one.phrase.features & PRONOUNS]
-    words = list(map(_word, shown))
+    shown = [one for one in shown if not one.phrase.features >= {"pronoun", "genitive"}]
+    if all(one.phrase.features & PRONOUNS or not one.mention for one in shown):
+        return ()
+    names = list(map(_word, shown))
     names = [
-        f"{word} {one.mention.noun}" if one.mention and words.count(word) > 1 else word
-        for one, word in zip(shown, words)
+        f"{name} {one.mention.noun}"
+        if names.count(name) > 1 and one.mention and one.mention.noun.lower() != name
+        else name
+        for one, name in zip(shown, names)
+    ]
+    places = {one.position: name for one, name in zip(shown, names)}
+    names = [
+        f"{name} {sum(at <= own and other == name for at, other in places.items())}"
+        if names.count(name) > 1
+        else name
+        for own, name in places.items()
     ]
     return (" > ".join(names),) if len(names) > 1 and not _are_indefinite(shown) else ()
+
+
+def _floated(tree: Tree, predicates: Sequence[Scoping]) -> Iterator[str]:
+    """The notes "all > a" and "a > all", for "the poets all keep a goat"."""
+    if tree.category == "Floated":
+        word = tree.daughters[-2].words.lower()
+        for part in predicates:
+            yield from (f"{word} > {_word(one)}" for one in part.kept)
+            yield from (f"{_word(one)} > {word}" for one in part.store if one.freedom == "free")
 
 
 def _raised(order: list[Operator], clause: Tree) -> Iterator[Raised]:
