@@ -72,8 +72,9 @@ def rsa_from(path: str, alpha: object) -> RSA:
         raise ParseError(f"{quoted(path, 200)} is not a CSV table", "save a spreadsheet as CSV")
     header, rows = csv_rows(read_file(path), ["utterance"], path)
     header = list(map(_name, header))
-    costs = [at for at, name in enumerate(header) if at and name == "cost"]
-    columns = [at for at in range(1, len(header)) if at not in costs[:1]]
+    first = next((at for at, name in enumerate(header) if folded(name) == "utterance"), 0)
+    costs = [at for at, name in enumerate(header) if at != first and name == "cost"]
+    columns = [at for at in range(len(header)) if at not in (first, *costs[:1])]
     worlds = [header[at] for at in columns]
     if not worlds or not rows or not all(worlds):
         hint = "start it with a line such as: utterance, w1, w2"
@@ -87,10 +88,10 @@ def rsa_from(path: str, alpha: object) -> RSA:
             error.place = None
             raise
 
-    names = {line: _name(row[0]) for line, row in rows.items()}
+    names = {line: _name(row[first]) for line, row in rows.items()}
     _refuse_near_misses([*worlds, *names.values()], path)
     if (
-        folded(header[0]) in ("world", "worlds", "state", "states")
+        folded(header[first]) in ("world", "worlds", "state", "states")
         or {*_OUR_WORDS} & {*worlds}
         or "cost" in names.values()
     ):

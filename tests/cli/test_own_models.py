@@ -27,6 +27,7 @@ def run(capsys, tmp_path, monkeypatch):
     "table",
     [
         SCALE,
+        "0,1,Utterance,2\n1,0,none,0\n0,1,some,1\n0,0,all,1\n1,1,prior,2",
         SCALE.replace("prior", "Priors:").replace("cost", "COSTS"),
         "\ufeff" + SCALE.replace(",", ";").replace("\n", "\r\n\r\n"),
         "\t0\t1\t2\nPrior\t25%\t0,25\t1/2\nnone\tTRUE\tfalse\tF\nsome\tno\tyes\t1\nall\t0\t0\t1\n",
