@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from importlib import import_module
 from pkgutil import extend_path
 from typing import TYPE_CHECKING, Any
 
-from exact.collection import uncollected
+from exact.collection import imported
 
 # In a checkout, exact.grammar and exact.proofs are found in the installed copy.
 __path__ = extend_path(__path__, __name__)
@@ -135,10 +134,9 @@ if not TYPE_CHECKING:  # a type checker would otherwise accept any name
 
     def __getattr__(name: str) -> Any:
         if name in _SUBMODULES:
-            return import_module(f"exact.{name}")
+            return imported(f"exact.{name}")
         for home, names in _HOMES.items():
             if name in names:
-                with uncollected():
-                    globals()[name] = getattr(import_module(f"exact.{home}"), name)
+                globals()[name] = getattr(imported(f"exact.{home}"), name)
                 return globals()[name]
         raise AttributeError(f"module 'exact' has no attribute '{name}'")

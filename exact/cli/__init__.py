@@ -5,13 +5,12 @@ from __future__ import annotations
 import os
 import sys
 from collections.abc import Sequence
-from importlib import import_module
 from typing import TYPE_CHECKING
 
 from exact.budget import limits
 from exact.cli.arguments import parser
 from exact.cli.terminal import write
-from exact.collection import uncollected
+from exact.collection import imported
 from exact.errors import ExactError
 from exact.progress import progress
 
@@ -26,8 +25,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         options = parser().parse_args(argv)
         with progress(lambda: f"working on {options.command}"), limits(**dict(options.limit)):
-            with uncollected():
-                module = import_module(f"exact.cli.{options.module}")
+            module = imported(f"exact.cli.{options.module}")
             report: Report = getattr(module, options.command)(options)
             text = report.rendered(options.format)
         write(sys.stdout, text)
