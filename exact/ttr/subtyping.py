@@ -39,6 +39,7 @@ from exact.ttr.traversal import instantiate, project, replaced, segments, subter
 
 _fresh = itertools.count()
 _UNWRITABLE = "\0"
+_FEW = 12  # past this many facts it pays to reason about each field apart
 
 
 class Fact(NamedTuple):
@@ -125,8 +126,41 @@ def subtype(lower: Term | Sequence[Term], upper: Term, meter: Meter | None = Non
     meter = meter or Meter("steps", "the work of subtyping", "use types with fewer joins")
     witness = _witness()
     given = tuple(item for part in lowers for item in requirements(witness, part))
-    start = _Knowledge(given, _Work(meter, {}))
-    return all(start.entails(goal) for goal in requirements(witness, upper))
+    work, goals = _Work(meter, {}), requirements(witness, upper)
+    if len(given) <= _FEW or not (fields := _by_field(given)):
+        return all(map(_Knowledge(given, work).entails, goals))
+
+    def follows(goal: Fact | Cases) -> bool:
+        bearing = [item for label in _labels(goal) | {None} for item in fields.get(label, ())]
+        return _Knowledge(tuple(bearing), work).entails(goal)
+
+    # What bears on no goal matters only if it is impossible.
+    absurdity = Fact(witness, BOTTOM)
+    return all(map(follows, goals)) or any(
+        _Knowledge(tuple(items), work).entails(absurdity) for items in fields.values()
+    )
+
+
+def _labels(item: Fact | Cases) -> set[str | None]:
+    """The fields of the witness that something is about. None stands for the witness itself."""
+    return {
+        fact.subject.labels[0] if isinstance(fact.subject, Path) else None
+        for fact in facts_in((item,))
+    }
+
+
+def _by_field(given: Requirements) -> dict[str | None, list[Fact | Cases]] | None:
+    """What is known of each field, unless an equality, a negation or a case ties some together."""
+    fields: dict[str | None, list[Fact | Cases]] = {}
+    for item in given:
+        label, *others = _labels(item)
+        kinds = [part for fact in facts_in((item,)) for part in subterms(fact.type)]
+        if others or any(isinstance(kind, Singleton | Arrow) for kind in kinds):
+            return None
+        if label is None and set(kinds) != {REC}:
+            return None
+        fields.setdefault(label, []).append(item)
+    return fields
 
 
 def equivalent(left: Term, right: Term, meter: Meter | None = None) -> bool:
