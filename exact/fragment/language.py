@@ -19,7 +19,7 @@ from exact.fragment.resolution.agreement import Agreement
 from exact.fragment.resolution.listing import ResolvedReadings
 from exact.fragment.texts import sentences_in
 from exact.fragment.trees import TEXT, Reading, Readings
-from exact.fragment.words import Word, words_in
+from exact.fragment.words import Word, closed_up, words_in
 from exact.shown import Shown
 from exact.text import FilePath, cleaned, read_file
 from exact.ttr.operations import as_term
@@ -125,7 +125,7 @@ class Fragment(Shown):
         for keys, senses in self._lexicon.entries.items():
             categories = [sense.category for sense in senses]
             for category in dict.fromkeys(categories) if self._lexicon.is_wide else categories:
-                found.setdefault(category, []).append(" ".join(keys).replace(" 's", "'s"))
+                found.setdefault(category, []).append(closed_up(" ".join(keys)))
         for keys, doubt in self._lexicon.doubts.items():
             if (word := " ".join(keys)) not in found.setdefault(doubt.category, []):
                 found[doubt.category].append(word)

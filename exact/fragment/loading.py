@@ -11,6 +11,7 @@ from typing import Any
 
 from lark import Lark
 
+from exact.collection import uncollected
 from exact.errors import (
     ExactError,
     ParseError,
@@ -62,6 +63,7 @@ def built_in() -> Lexicon:
 
 
 @functools.cache
+@uncollected()
 def wide() -> Lexicon:
     """The rules of wide.lark with the words of wide.lexicon."""
     lexicon = extended(Lexicon(PAPER.copy(closed=True), is_wide=True), resource("wide.lexicon"))

@@ -18,7 +18,7 @@ from exact.fragment.features import NONE, Features
 from exact.fragment.lexicon import Composition, Entry, Lexicon, gap_bound
 from exact.fragment.numerals import counting_to
 from exact.fragment.parsing import Forest, Sense
-from exact.fragment.words import Word, spelt
+from exact.fragment.words import Word, closed_up, spelt
 from exact.shown import Shown, display
 from exact.ttr.reduction import Derivation, normalise, reduction_steps, with_words
 from exact.ttr.subtyping import equivalent
@@ -43,17 +43,12 @@ class Tree(Shown):
     start: int = field(default=0, compare=False)  # its words, by their numbers in the text
     end: int = field(default=0, compare=False)
     features: Features = field(default=NONE, compare=False)
-    rule: Composition | None = field(default=None, compare=False)
-    in_doubt: bool | None = field(default=None, compare=False)  # whether other parses split it
+    _rule: Composition | None = field(default=None, compare=False)
+    _in_doubt: bool | None = field(default=None, compare=False)  # whether some parse splits it
 
     @cached_property
     def daughters(self) -> list[Tree]:
         return [child for child in self.children if isinstance(child, Tree)]
-
-    @property
-    def demands(self) -> Iterator[tuple[Tree, Features]]:
-        """Each daughter, with what the rule asks of it."""
-        return zip(self.daughters, self.rule.demands.daughters if self.rule else ())
 
     @property
     def meaning(self) -> Term:
@@ -69,7 +64,7 @@ class Tree(Shown):
 
     @property
     def words(self) -> str:
-        return _closed_up(" ".join(item for item in self._walk() if isinstance(item, str)))
+        return closed_up(" ".join(item for item in self._walk() if isinstance(item, str)))
 
     def __str__(self) -> str:
         pieces = (
@@ -103,23 +98,33 @@ class Tree(Shown):
         return f'<img alt="{html.escape(str(self))}" src="data:image/svg+xml;base64,{picture}">'
 
     def bracketed(self) -> str:
-        """The words, with the round brackets that choose this reading."""
+        """The words, with the round brackets that choose this reading.
+
+        >>> readings("Kim smiles and Sandy laughs or John smokes")[0].tree.bracketed()
+        'Kim smiles and (Sandy laughs or John smokes)'
+        """
         parts = []
         for child in self.children:
             text = child if isinstance(child, str) else child.bracketed()
             inner = isinstance(child, Tree) and len(self.children) > 1 and child._needs_brackets()
             parts.append(f"({text})" if inner else text)
-        return ". ".join(parts) if self.category == TEXT else _closed_up(" ".join(parts))
+        return ". ".join(parts) if self.category == TEXT else closed_up(" ".join(parts))
 
     def _needs_brackets(self) -> bool:
         """Unless we know, its extent may be in doubt if it has a daughter of its own category."""
-        if self.in_doubt is not None:
-            return self.in_doubt and self.end - self.start > 1
+        if self._in_doubt is not None:
+            return self._in_doubt and self.end - self.start > 1
         return len(self.children) > 1 and self.category in [one.category for one in self.daughters]
 
 
-def _closed_up(words: str) -> str:
-    return words.replace(" 's", "'s").replace(" ,", ",")
+def demands_of(tree: Tree) -> Iterator[tuple[Tree, Features]]:
+    """Each daughter, with what the rule asks of it."""
+    return zip(tree.daughters, tree._rule.demands.daughters if tree._rule else ())
+
+
+def composed(tree: Tree, daughters: Sequence[Term]) -> Term:
+    """What a phrase would mean if its daughters meant these."""
+    return tree._rule.filled(daughters) if tree._rule else tree.term
 
 
 @dataclass(frozen=True, repr=False)
@@ -260,7 +265,7 @@ class Readings(Shown, Sequence[Reading]):
             index, own = divmod(index, part.size)
             trees.append(self._tree(part, own, forest if doubt else within))
         if step is None:
-            return trees[0] if doubt is None else replace(trees[0], in_doubt=True)
+            return trees[0] if doubt is None else replace(trees[0], _in_doubt=True)
         production, _, demands = step
         term = step.filled(
             [
@@ -294,7 +299,11 @@ class Readings(Shown, Sequence[Reading]):
         return done[id(forest)]
 
     def are_equivalent(self) -> bool:
-        """Whether all the readings mean the same, so that any will do."""
+        """Whether all the readings mean the same, so that any will do.
+
+        >>> readings("Kim smiles and Sandy laughs or John smokes").are_equivalent()
+        False
+        """
         if self.size == 1:
             return True
         instead = "choose one with round brackets"

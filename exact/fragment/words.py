@@ -35,7 +35,11 @@ def words_in(text: str) -> list[Word]:
 
 
 def spelt(words: Sequence[Word]) -> str:
-    return " ".join([word.text for word in words]).replace(" 's", "'s").replace(" ,", ",")
+    return closed_up(" ".join([word.text for word in words]))
+
+
+def closed_up(text: str) -> str:
+    return text.replace(" 's", "'s").replace(" ,", ",")
 
 
 def keys_of(text: str) -> tuple[str, ...]:

@@ -151,6 +151,12 @@ SENTENCES = {
     "The poets are not all goats": [lambda w: not every_of(w.poets, w.goat)],
     "The poets don't both hum": [lambda w: len(w.poets) == 2 and not every_of(w.poets, w.hum)],
     "Kim and Sandy are both poets": [lambda w: w.poet("kim") and w.poet("sandy")],
+    "A poet and a goat both hum": [lambda w: any(map(w.hum, w.poets)) and any(map(w.hum, w.goats))],
+    "Kim's goat hums if Kim has a goat": [lambda w: not had(w, "kim") or the(had(w, "kim"), w.hum)],
+    "Both poets and goats hum": [
+        lambda w: every_of(w.poets + w.goats, w.hum),
+        lambda w: counted("both", w.poets, w.hum) and every_of(w.goats, w.hum),
+    ],
     "The poets each keep a goat": [
         lambda w: all_and_some(w.poets, lambda p: kept(w, p)),
         lambda w: w.poets and any(all(w.keep(p, g) for p in w.poets) for g in w.goats),

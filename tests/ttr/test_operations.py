@@ -7,7 +7,7 @@ import random
 import pytest
 from oracles import types as oracle
 
-from exact import Model, term
+from exact import Model, limits, term
 from exact.errors import TypingError, UnknownNameError
 
 
@@ -79,6 +79,17 @@ def test_subtyping_with_negation_against_every_world(seed):
             for labels in ("xy", "x")
         )
         assert not is_subtype(lower, upper) or entailed(lower, upper, oracle.OBJECTS)
+
+
+def test_many_complemented_fields_are_taken_one_by_one():
+    def record(kind, *more):
+        return term(f"[{', '.join([*(f'x{n} : {kind}' for n in range(500)), *more])}]")
+
+    with limits(steps=50_000):
+        assert not record("A′′").is_subtype(record("A′′", "z : B"))
+        assert record("A′′").is_subtype(record("A"))
+        assert record("A′′", "y : B ∧ B′").is_subtype("[z : B]")
+        assert record("A′′", "y : B ∨ C").is_subtype("[x0 : A, y : B] ∨ [x1 : A, y : C]")
 
 
 def test_nested_negations_do_not_multiply_out():

@@ -204,8 +204,8 @@ class Resolver:
             for one in [antecedent] if self._reach(anaphor, antecedent) else antecedent.members:
                 how = self._reach(anaphor, one)
                 if how and how.donkey and (host := marks.bound_by(how.donkey.arguments[1])):
-                    if how.quantifier or "definite" in one.features:  # there is just one to choose
-                        found.setdefault(host, ("weak",))
+                    if how.quantifier or "definite" in one.features or one.is_predicate:
+                        found.setdefault(host, ("weak",))  # there is just one to choose
                     elif _is_proportional(how.donkey.condition):
                         found[host] = "strong", "weak"
                     else:

@@ -161,7 +161,7 @@ class ResolvedReadings(Readings):
     def _of_parse(self, parse: Tree, refusals: list[Refusal], meter: Meter) -> Iterator[_Candidate]:
         """As in "a goat ... the goat", a definite is an anaphor wherever it can be."""
         mentions = Mentions(parse, self._lexicon)
-        if any(one.misreads_condition for one in mentions.listed):
+        if any(map(mentions.misreads_condition, mentions.listed)):
             return  # another parse has the if-clause outside
         anaphors = [
             one

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from exact.fragment.features import NONE, Features
 from exact.fragment.lexicon import Lexicon
 from exact.fragment.resolution.marks import variable
-from exact.fragment.trees import Tree
+from exact.fragment.trees import Tree, demands_of
 from exact.fragment.words import keys_of
 from exact.ttr.terms import PPTY, QUANT, Name
 
@@ -56,18 +56,9 @@ class Mention:
         """The words of an if-clause that ends its own clause."""
         clause = self.setting.clause
         for predicate in clause.daughters[-1:] if clause else ():
-            if predicate.category == "VP" and "if" in predicate.children and predicate.rule:
+            if predicate.category == "VP" and "if" in predicate.children:
                 return range(predicate.daughters[-1].start, predicate.end)
         return range(0)
-
-    @property
-    def misreads_condition(self) -> bool:
-        """Whether it is a subject like "no poet", over an if-clause that should narrow its noun."""
-        clause = self.setting.clause
-        if not (clause and self.condition and clause.daughters[0].end == self.phrase.end):
-            return False
-        is_subject = clause.start == self.phrase.start
-        return is_subject and ("negative" in self.features or not self.features & _OVER_IF)
 
     @property
     def noun(self) -> str:
@@ -123,7 +114,7 @@ class Mentions:
 
     def _head(self, phrase: Tree) -> Tree:
         while daughters := phrase.daughters:
-            heads = [one for one, asked in phrase.demands if "antecedent" in asked]
+            heads = [one for one, asked in demands_of(phrase) if "antecedent" in asked]
             if self._lexicon.categories[phrase.category] == PPTY:
                 heads += [one for one in daughters if one.category == phrase.category]
             heads += [one for one in daughters if one.category == "Nouns"]
@@ -141,7 +132,7 @@ class Mentions:
         if self.is_predicate_noun(tree):
             self.of(tree).setting = setting
         modified: tuple[Mention, ...] = ()
-        for daughter, asked in tree.demands:
+        for daughter, asked in demands_of(tree):
             if "antecedent" in asked:
                 modified = (self.of(daughter),)
                 self._visit(daughter, setting)
@@ -181,6 +172,20 @@ class Mentions:
             and "definite" not in one.features
             for one in self.listed
         )
+
+    def misreads_condition(self, subject: Mention) -> bool:
+        """Whether it is over an if-clause that should narrow its noun, or bring it in.
+
+        "No poet hums if she is small" does not deny a conditional of each poet.
+        """
+        clause, features = subject.setting.clause, subject.features
+        if not (clause and subject.condition and clause.daughters[0] is subject.phrase):
+            return False
+        if "definite" in features and "singular" in features:
+            return self.is_introduced(subject) and not any(
+                one.features & PRONOUNS and one.position in subject.condition for one in self.listed
+            )
+        return "negative" in features or not features & _OVER_IF
 
     def name_of(self, mention: Mention) -> str:
         """Its noun, with a number if other phrases have the same: "man 2"."""

@@ -8,14 +8,24 @@ from __future__ import annotations
 import copy
 import itertools
 from collections.abc import Collection, Iterator, Sequence
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from exact.budget import Meter
 from exact.fragment.features import Features
 from exact.fragment.lexicon import Lexicon, gap_bound
 from exact.fragment.resolution import marks
 from exact.fragment.resolution.mentions import PRONOUNS, Mention, Mentions
-from exact.fragment.trees import TEXT, Tree
+from exact.fragment.resolution.operators import (
+    Freedom,
+    Operator,
+    Raised,
+    choices,
+    order_note,
+    orders,
+    raised_in,
+    word_of,
+)
+from exact.fragment.trees import TEXT, Tree, composed, demands_of
 from exact.ttr.reduction import normalise
 from exact.ttr.terms import (
     PPTY,
@@ -39,34 +49,7 @@ _ANY = Lambda("Q", QUANT, Lambda("P", PPTY, Apply(_NOT, Apply(Variable(1), _FAIL
 _IN_PLACE = frozenset({"proper", "bare", "reflexive"})
 _WORK = 50  # the steps that applying a rule or an operator counts for, besides its reduction
 
-# free: goes anywhere. plural: "the poets" keeps below earlier phrases, and out of a negation just
-# above it. single: "her goat" also keeps above later ones. given: "the goat" goes to the top.
-Freedom = Literal["negation", "free", "plural", "single", "given"]
-
-
 _Applied = dict[tuple[int, ...], tuple[Term, Term]]  # by the positions of some operators
-
-
-class Operator(NamedTuple):
-    phrase: Tree
-    mention: Mention | None  # None for a negation
-    freedom: Freedom
-    term: Term
-    unreduced: Term
-    needs: tuple[int, ...] = ()  # the operators taken out of it, which must outscope it
-    covers: int = 0  # the phrase at which it applies must go on to this word
-
-    @property
-    def position(self) -> int:
-        return self.mention.position if self.mention else self.phrase.start
-
-
-class Raised(NamedTuple):
-    """A phrase that outscopes an earlier negative word. After its clause it is no antecedent."""
-
-    phrase: Tree
-    negative: str
-    clause_end: int
 
 
 class Scoping(NamedTuple):
@@ -97,23 +80,23 @@ class Scoper:
         return self._retrieved(self._composed(tree), tree, frozenset({"closed"}))
 
     def _composed(self, tree: Tree, stores: bool = True) -> Iterator[Scoping]:
-        if tree.rule is None:
+        if not tree.daughters:
             if stores and tree.category == "Vneg":
                 denial = Operator(tree, None, "negation", _NOT, _NOT)
                 yield Scoping(_UNCHANGED, _UNCHANGED, (denial,))
             else:
                 yield Scoping(normalise(tree.term), tree.term)
             return
-        streams = [self._daughter(*pair, tree, stores) for pair in tree.demands]
+        streams = [self._daughter(*pair, tree, stores) for pair in demands_of(tree)]
         for parts in _combinations(streams):
             self._meter.spend(_WORK)
             terms, unreduced = self._arguments(tree, parts)
-            term = tree.rule.filled(terms)
+            term = composed(tree, terms)
             if self._anaphors and self._mentions.is_predicate_noun(tree):
                 term = marks.naming(self._mentions.of(tree).variable, term)
             yield Scoping(
                 normalise(term, self._meter),
-                tree.rule.filled(unreduced),
+                composed(tree, unreduced),
                 tuple([operator for part in parts for operator in part.store]),
                 (*_floated(tree, parts[-1:]), *[note for part in parts for note in part.notes]),
                 tuple([phrase for part in parts for phrase in part.raised]),
@@ -124,7 +107,7 @@ class Scoper:
     def _arguments(self, tree: Tree, parts: Sequence[Scoping]) -> tuple[list[Term], list[Term]]:
         """The daughters' meanings, with gaps bound and a modified noun within a pronoun's reach."""
         terms, unreduced, noun = [], [], None
-        for (daughter, asked), part in zip(tree.demands, parts):
+        for (daughter, asked), part in zip(demands_of(tree), parts):
             term, written = part.term, part.unreduced
             if "gapped" in asked:
                 term, written = gap_bound(term), gap_bound(written)
@@ -172,20 +155,25 @@ class Scoper:
             inner.unreduced,
             tuple([nested.position for nested in inner.store]),
         )
-        notes = (*inner.notes, *(note for one in inner.kept for note in _order([operator, one])))
+        notes = (
+            *inner.notes,
+            *(note for one in inner.kept for note in order_note([operator, one])),
+        )
         inner = inner._replace(notes=notes, kept=())
         is_pronoun = mention in self._anaphors and "singular" in features
         stays = (stays and freedom != "given") or not stores or is_pronoun
         stays = stays or bool(features & _IN_PLACE and not self._must_bind(mention, mother))
         if stays and not mention.members:  # there is a goat in every barn
-            outer = (note for one in inner.store for note in _order([one, operator]))
+            outer = (note for one in inner.store for note in order_note([one, operator]))
             inner = inner._replace(notes=(*notes, *outer))
         if stays or (freedom != "given" and self._is_opaque(mother)):
             marked = Lambda("P", PPTY, Apply(inner.term, marks.naming(name, Variable(0))))
             is_plain = "proper" in features and not self._anaphors
             placed = inner if is_plain else inner._replace(term=normalise(marked, self._meter))
             yield (
-                placed if stays else placed._replace(notes=(*notes, f"{_word(operator)} in place"))
+                placed
+                if stays
+                else placed._replace(notes=(*notes, f"{word_of(operator)} in place"))
             )
         if not stays:
             trace = Lambda("P", PPTY, marks.applied(Variable(0), name))
@@ -242,9 +230,7 @@ class Scoper:
     ) -> Iterator[Scoping]:
         is_property = self._types.get(tree.category) == PPTY
         for scoping in found:
-            for applied in _choices(
-                [one for one in scoping.store if one.covers <= tree.end], asked
-            ):
+            for applied in choices([one for one in scoping.store if one.covers <= tree.end], asked):
                 if not applied:
                     yield scoping
                     continue
@@ -254,7 +240,7 @@ class Scoper:
                 if is_property:
                     term, unreduced = (Apply(one, Variable(0)) for one in (term, unreduced))
                 done: _Applied = {(): (normalise(term, self._meter), unreduced)}
-                for order in _orders([], applied, self._meter):
+                for order in orders([], applied, self._meter):
                     term, unreduced = self._applied(order, done)
                     if is_property:
                         term, unreduced = (
@@ -264,8 +250,8 @@ class Scoper:
                         term,
                         unreduced,
                         passed,
-                        (*_order(order), *scoping.notes),
-                        (*scoping.raised, *_raised(order, tree)),
+                        (*order_note(order), *scoping.notes),
+                        (*scoping.raised, *raised_in(order, tree)),
                         () if asked & {"island", "closed"} else (*order[:1],),
                         scoping.binding,
                     )
@@ -301,103 +287,10 @@ def _combinations(streams: list[Iterator[Scoping]]) -> Iterator[tuple[Scoping, .
     return after(())
 
 
-def _choices(store: Sequence[Operator], asked: Features) -> Iterator[list[Operator]]:
-    """The operators to apply here. A site lets quantifiers pass, and an island only definites."""
-    local = [one for one in store if one.freedom != "given" or "closed" in asked]
-    free = [one.position for one in local if one.freedom == "free"]
-    for count in range(1 + (0 if asked & {"island", "closed"} else len(free))):
-        for passed in itertools.combinations(free, count):
-            applied = [one for one in local if one.position not in passed]
-            needed = {need for one in local if one.position in passed for need in one.needs}
-            if not any(one.position in needed for one in applied):
-                yield sorted(applied, key=lambda one: (one.phrase.start, one.phrase.end))
-
-
-def _orders(outer: list[Operator], rest: list[Operator], meter: Meter) -> Iterator[list[Operator]]:
-    if not rest:
-        yield outer
-        return
-    waiting = {operator.position for operator in rest}
-    ready = [operator for operator in rest if waiting.isdisjoint(operator.needs)]
-    for first in [operator for operator in ready if operator.freedom == "given"][:1] or ready:
-        meter.spend()
-        others = [operator for operator in rest if operator is not first]
-        if _may_precede(first, others, outer):
-            yield from _orders([*outer, first], others, meter)
-
-
-def _may_precede(first: Operator, others: list[Operator], outer: list[Operator]) -> bool:
-    if first.freedom == "given":
-        return True
-    if (
-        outer
-        and _are_indefinite([outer[-1], first])
-        and first.phrase.start < outer[-1].phrase.start
-    ):
-        return False  # the other way round says the same
-    earlier = [one for one in others if one.phrase.end <= first.phrase.start]
-    if first.freedom in ("plural", "single"):
-        if any(one.mention for one in earlier) or _is_denied(first, outer):
-            return False
-    return not any(one.freedom == "single" for one in earlier)
-
-
-def _is_denied(phrase: Operator, outer: list[Operator]) -> bool:
-    """Whether it would be under a negative word, without an earlier phrase that takes it there."""
-    for one in reversed(outer):
-        if one.mention and one.phrase.start < phrase.phrase.end:
-            return False
-        if one.freedom == "negation" or "negative" in one.phrase.features:
-            return True
-    return False
-
-
-def _are_indefinite(operators: list[Operator]) -> bool:
-    return all("indefinite" in operator.phrase.features for operator in operators)
-
-
-def _word(operator: Operator) -> str:
-    """The determiner, or else the whole phrase."""
-    phrase = operator.phrase
-    first = phrase.daughters[0] if phrase.daughters else phrase
-    words = (first if first.category in ("Det", "Predet", "Qpro") else phrase).words
-    return words if first.category == "NP" and not first.features & PRONOUNS else words.lower()
-
-
-def _order(order: list[Operator]) -> tuple[str, ...]:
-    """A note such as "every > not", if there is an order to speak of."""
-    shown = [one for one in order if one.freedom not in ("given", "single")]
-    shown = [one for one in shown if not one.phrase.features >= {"pronoun", "genitive"}]
-    if all(one.phrase.features & PRONOUNS or not one.mention for one in shown):
-        return ()
-    names = list(map(_word, shown))
-    names = [
-        f"{name} {one.mention.noun}"
-        if names.count(name) > 1 and one.mention and one.mention.noun.lower() != name
-        else name
-        for one, name in zip(shown, names)
-    ]
-    places = {one.position: name for one, name in zip(shown, names)}
-    names = [
-        f"{name} {sum(at <= own and other == name for at, other in places.items())}"
-        if names.count(name) > 1
-        else name
-        for own, name in places.items()
-    ]
-    return (" > ".join(names),) if len(names) > 1 and not _are_indefinite(shown) else ()
-
-
 def _floated(tree: Tree, predicates: Sequence[Scoping]) -> Iterator[str]:
     """The notes "all > a" and "a > all", for "the poets all keep a goat"."""
     if tree.category == "Floated":
         word = tree.daughters[-2].words.lower()
         for part in predicates:
-            yield from (f"{word} > {_word(one)}" for one in part.kept)
-            yield from (f"{_word(one)} > {word}" for one in part.store if one.freedom == "free")
-
-
-def _raised(order: list[Operator], clause: Tree) -> Iterator[Raised]:
-    for outer, inner in itertools.combinations(order, 2):
-        is_earlier = inner.phrase.start < outer.phrase.start
-        if outer.freedom == "free" and is_earlier and "negative" in inner.phrase.features:
-            yield Raised(outer.phrase, _word(inner), clause.end)
+            yield from (f"{word} > {word_of(one)}" for one in part.kept)
+            yield from (f"{word_of(one)} > {word}" for one in part.store if one.freedom == "free")
