@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import math
+import re
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
@@ -19,8 +20,9 @@ from exact.fragment.resolution.agreement import Agreement
 from exact.fragment.resolution.listing import ResolvedReadings
 from exact.fragment.texts import sentences_in
 from exact.fragment.trees import TEXT, Reading, Readings
-from exact.fragment.words import Word, closed_up, words_in
+from exact.fragment.words import Word, closed_up, keys_of, words_in
 from exact.shown import Shown
+from exact.syntax import resource
 from exact.text import FilePath, cleaned, read_file
 from exact.ttr.operations import as_term
 from exact.ttr.terms import RecordType, Term, TermLike, Variable
@@ -147,16 +149,16 @@ class Fragment(Shown):
             return self._readings(place, category)
         except (ParseError, UnknownNameError) as error:
             if category == "S":
-                error.hint = self._way_out(place.text) or error.hint
+                error.hint = self._way_out(place.text, error) or error.hint
             raise
 
-    def _way_out(self, text: str) -> str:
+    def _way_out(self, text: str, error: ExactError) -> str:
         """A hint for a refused sentence that is a question, or wider English."""
         if "?" in text:
             with suppress(ExactError):
                 self.question(text)
                 return "this is a question, which has no truth value: use Fragment.question"
-        if not self._lexicon.is_wide and "Vchange" in self._lexicon.categories:
+        if not self._lexicon.is_wide and "Vchange" in self._lexicon.categories and _is_wider(error):
             with suppress(ExactError):
                 Fragment.wide()._readings(Place(text), "S")
                 return "the wide fragment has this: use Fragment.wide(), or --wide in a command"
@@ -265,6 +267,14 @@ class Fragment(Shown):
         if self._lexicon.is_wide and isinstance(notation, str):
             declare_numbered(notation, signature)
         return as_term(notation, signature)
+
+
+def _is_wider(error: ExactError) -> bool:
+    """Whether to load the wide fragment for a hint. Callers try notation and phrases here too."""
+    rest = keys_of(error.place.text[error.place.offset :]) if error.place else ()
+    if isinstance(error, UnknownNameError):
+        return bool(rest) and rest[0] in re.findall("[a-z]{2,}", resource("wide.lexicon"))
+    return bool(rest) and error.column != 1
 
 
 def _text_of(phrase: object) -> str:
