@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from functools import cached_property
 from importlib.resources import files
 from typing import Any
@@ -16,6 +17,16 @@ Node = Tree[Any]
 
 def resource(name: str) -> str:
     return files("exact.grammar").joinpath(name).read_text(encoding="utf-8")
+
+
+_FILES = "notation.lark", "declaration.lark", "model.lark", "austinian.lark"
+_GRAMMAR = "".join(map(resource, _FILES))
+_TERMINALS = dict(re.findall(r"^([A-Z_]+)(?:\.\d)?: /(.*)/$", _GRAMMAR, re.MULTILINE))
+
+
+def terminals(*names: str) -> re.Pattern[str]:
+    """What any of some terminals of the grammar matches."""
+    return re.compile("|".join(_TERMINALS[name] for name in names).replace("<letter>", LETTER))
 
 
 def start_of(node: Node | Token) -> int:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from exact.budget import depth_guarded
+from exact.display.derivations import brief
 from exact.display.pages import Indented, Page, decimal_text, page
 from exact.display.preferences import preference
 from exact.errors import ExactError, UndefinedError, quoted
@@ -14,10 +15,13 @@ from exact.numbers.bridge import result
 from exact.numbers.formula import Number
 from exact.probability.answering import Work
 from exact.probability.events.circuit import TRUE, Count, Event, Leaf
+from exact.probability.judgements import judgements_in
 from exact.probability.model import Model, compiled
 from exact.probability.models.statements import heading, lines_of
+from exact.probability.queries import Question
 from exact.shown import Shown
 from exact.tables.distribution import Distribution
+from exact.ttr.notation.printing import inline
 
 _MOST_PARTS, _MOST_LEVELS = 5, 3
 
@@ -56,11 +60,16 @@ def _cells(value: Number) -> list[Any]:
     return [decimal_text(value), result(value)]
 
 
+def _heading(question: Question) -> str:
+    text = str(question)
+    for judgement in judgements_in([*question.asked, *question.given]):
+        text = text.replace(str(judgement.type), inline(brief(judgement.type)))
+    return quoted(text, 150)[1:-1]
+
+
 def _probability(model: Model, query: Any, given: Any) -> Page:
     question = compiled(model).question(query, given)
-    blocks: list[Any] = [
-        [[quoted(question, 150)[1:-1], "=", *_cells(compiled(model).weight(question))]]
-    ]
+    blocks: list[Any] = [[[_heading(question), "=", *_cells(compiled(model).weight(question))]]]
     if note := model.why_zero(query):
         return Page([*blocks, note])
     notes = list(

@@ -150,10 +150,12 @@ def enter_gender(lexicon: Lexicon, gender: str, words: list[str]) -> None:
 
 
 def _arity(pattern: Term) -> tuple[Term, ...] | None:
-    """None for a name. The time of a habit is the one argument that is not a path."""
+    """None for a name. An argument that is not a path is that of the outermost λ."""
     for part in subterms(pattern):
         if isinstance(part, PType):
-            return tuple(Name("Time") if type(one) is Variable else IND for one in part.arguments)
+            return tuple(
+                pattern.parts[0] if type(one) is Variable else IND for one in part.arguments
+            )
     return None
 
 

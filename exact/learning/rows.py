@@ -17,10 +17,9 @@ from exact.numbers.writing import number_text
 from exact.probability.austinian import Austinian, austinian, is_austinian, read_austinian
 from exact.probability.judgements import Judgement, Proposition
 from exact.probability.models.claims import PARSER, claims
-from exact.probability.models.plain_lines import terminals
 from exact.probability.models.reading import read_symbol, symbol_lines
 from exact.probability.queries import unpacked
-from exact.syntax import Node
+from exact.syntax import Node, terminals
 from exact.text import cleaned, statements, unquoted
 from exact.ttr.counting import condition_text
 from exact.ttr.notation.declarations import PAPER, bare_signature, declare

@@ -10,8 +10,7 @@ from exact.errors import ParseError, Place
 from exact.numbers.bridge import to_number
 from exact.numbers.formula import Number
 from exact.numbers.numerals import read_number
-from exact.probability.models.plain_lines import terminals
-from exact.syntax import Parser
+from exact.syntax import Parser, terminals
 from exact.text import cleaned, unquoted
 from exact.ttr.notation.reading import Reader
 from exact.ttr.signature import Signature

@@ -15,8 +15,9 @@ from exact.probability.austinian import austinian
 from exact.probability.judgements import Claim, Compound, Judgement, Key, Proposition
 from exact.probability.models.claims import PARSER, read_claims, says_not
 from exact.probability.models.names import defined
-from exact.probability.models.plain_lines import PlainReader, terminals
+from exact.probability.models.plain_lines import PlainReader
 from exact.probability.models.vocabulary import Vocabulary
+from exact.syntax import terminals
 from exact.text import cleaned
 from exact.ttr.checking import Checker
 from exact.ttr.operations import as_term

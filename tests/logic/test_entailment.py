@@ -149,6 +149,15 @@ def test_names_and_adjectives_in_postulates():
     assert entails(*green, postulates="intersective green") and not entails(*green)
 
 
+def test_an_adverb_can_be_dropped_but_not_moved():
+    english = WIDE.extended("adverb loudly")
+    assert entails("Kim hums loudly", "Kim hums", english)
+    verdict = entails(["Kim hums loudly", "Kim laughs"], "Kim laughs loudly", english)
+    assert verdict.status == "invalid"
+    model = Model.parse("kim : Ind\ns : hum(kim)\np(s : loudly(kim, hum)) = .3")
+    assert model.p(english.meaning("Kim hums loudly")) * 10 == 3
+
+
 def test_readings():
     with pytest.raises(AmbiguityError, match="not > every"):
         entails("every goat doesn't hum", "no goat hums", WIDE)

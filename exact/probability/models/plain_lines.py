@@ -11,20 +11,9 @@ import re
 
 from exact.probability.judgements import Key
 from exact.probability.models.statements import Conditions
-from exact.syntax import resource
-from exact.text import LETTER
+from exact.syntax import terminals
 from exact.ttr.signature import Signature
 from exact.ttr.terms import IND, Name, PType, Term
-
-_FILES = "notation.lark", "declaration.lark", "model.lark", "austinian.lark"
-_GRAMMAR = "".join(map(resource, _FILES))
-_TERMINALS = dict(re.findall(r"^([A-Z_]+)(?:\.\d)?: /(.*)/$", _GRAMMAR, re.MULTILINE))
-
-
-def terminals(*names: str) -> re.Pattern[str]:
-    """What any of some terminals of the grammar matches."""
-    return re.compile("|".join(_TERMINALS[name] for name in names).replace("<letter>", LETTER))
-
 
 _NOT = terminals("NOT")
 _KEYWORD = terminals("LAMBDA", "NOT", "_AND", "_OR", "BOTTOM")

@@ -14,10 +14,10 @@ from exact.numbers.formula import ONE, Number
 from exact.numbers.numerals import read_number
 from exact.probability.judgements import Claim, Compound, Judgement, Key
 from exact.probability.models.claims import PARSER, claim, claims, read_claims
-from exact.probability.models.plain_lines import PlainReader, terminals
+from exact.probability.models.plain_lines import PlainReader
 from exact.probability.models.rules import HINT, is_atomic, read_variables, with_value
 from exact.probability.models.statements import Contents, Figure, Group, Postulate, Row, Rule
-from exact.syntax import Node, start_of
+from exact.syntax import Node, start_of, terminals
 from exact.text import cleaned, statements, unquoted
 from exact.ttr.notation import declarations
 from exact.ttr.notation.printing import name_text

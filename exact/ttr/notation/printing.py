@@ -9,7 +9,8 @@ from typing import NamedTuple, TypeAlias
 
 from exact.budget import depth_guarded
 from exact.errors import printable
-from exact.text import LETTER, cleaned, in_quotes
+from exact.syntax import terminals
+from exact.text import cleaned, in_quotes
 from exact.ttr.notation.scope import Frame, resolve
 from exact.ttr.terms import (
     BOTTOM,
@@ -36,8 +37,8 @@ from exact.ttr.terms import (
 )
 from exact.ttr.traversal import Labels, constants, paths_from_binder, segments, subterms
 
-_RESERVED = r"(?:(?i:not|and|or)|Bot|BOT|List)\Z|Ind_|λ(?![ά-ώ]{2})"
-_PLAIN = re.compile(rf"(?!{_RESERVED})[^\W\d](?:{LETTER}|-(?=[^\W\d]))*(?<!_)")
+_KEYWORD = terminals("LAMBDA", "NOT", "_AND", "_OR", "BOTTOM").pattern
+_PLAIN = re.compile(rf'(?!{_KEYWORD}|List\Z|Ind_|")(?:{terminals("NAME").pattern})(?<!_)')
 END_SUBSCRIPT = "_}"  # a closing brace that LaTeX does not show
 _LOOSEST, _JOIN, _MEET, _NEGATION, _TIGHTEST = range(5)
 
