@@ -25,6 +25,7 @@ from exact.shown import Shown
 from exact.syntax import resource
 from exact.text import FilePath, cleaned, read_file
 from exact.ttr.operations import as_term
+from exact.ttr.signature import Signature
 from exact.ttr.terms import RecordType, Term, TermLike, Variable
 
 _LISTED = 8
@@ -263,7 +264,7 @@ class Fragment(Shown):
         >>> Fragment.wide().term("no(boy, smile)")
         no(boy, smile)
         """
-        signature = self._lexicon.signature.copy(closed=False)
+        signature = signature_of(self)
         if self._lexicon.is_wide and isinstance(notation, str):
             declare_numbered(notation, signature)
         return as_term(notation, signature)
@@ -301,6 +302,11 @@ def _joined(sentences: list[Forest]) -> Forest:
 @functools.cache
 def _built_in() -> Fragment:
     return Fragment()
+
+
+def signature_of(fragment: Fragment) -> Signature:
+    """Its names and predicates, with others allowed."""
+    return fragment._lexicon.signature.copy(closed=False)
 
 
 def chosen(fragment: Fragment | None) -> Fragment:

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from exact.budget import depth_guarded
 from exact.errors import AmbiguityError, ExactError, listed, quoted
-from exact.fragment.language import Fragment, chosen
+from exact.fragment.language import Fragment, chosen, signature_of
 from exact.fragment.resolution.anaphora import AnaphoraError
 from exact.fragment.senses import CHOOSE, senses
 from exact.fragment.trees import Reading, Readings
@@ -91,7 +91,7 @@ def entails(
     for premise in [premises] if is_one else listed(premises, "premises"):
         given.append(_in_context(premise, given, language))
     wanted = _in_context(conclusion, given, language)
-    background = background_of(postulates, language._lexicon.signature)
+    background = background_of(postulates, signature_of(language))
     firsts = [one.first for one in given]
     decision = decided(Argument(firsts, wanted.first, background), clock)
     if decision.status == "valid":
@@ -129,7 +129,8 @@ def _in_context(given: object, before: list[Statement], fragment: Fragment) -> S
     try:
         return _statement(given, fragment)
     except AnaphoraError:
-        if not (text := [one.given for one in before if isinstance(one.given, str)]):
+        text = [one.given for one in before if isinstance(one.given, str)]
+        if not text or any(one.is_chosen for one in before):  # which would be parsed anew
             raise
         sentences = (sentence.rstrip(". ") for sentence in [*text, str(given)])
         return _statement(". ".join(sentences), fragment)._replace(given=str(given))
@@ -137,7 +138,7 @@ def _in_context(given: object, before: list[Statement], fragment: Fragment) -> S
 
 def _statement(given: object, fragment: Fragment) -> Statement:
     if isinstance(given, Term) or (isinstance(given, str) and is_notation(given)):
-        signature = fragment._lexicon.signature.copy(closed=False)
+        signature = signature_of(fragment)
         kind = respelt(as_term(given, signature, TYPE).normal(), signature)
         return Statement(kind, {"": kind})
     if isinstance(given, str):

@@ -103,21 +103,8 @@ def sentence_rsa(
     else:
         worlds = worlds if isinstance(worlds, Mapping) else listed(worlds, "worlds")
         models = {world: world for world in worlds}
-    if isinstance(sentences, str):
-        raise ExactError("the sentences are one string", "pass a list of sentences")
     scene = Scene(models, fragment)
-    is_labelled = isinstance(sentences, Mapping)
-    said = (
-        list(sentences.values())
-        if isinstance(sentences, Mapping)
-        else listed(sentences, "sentences")
-    )
-    for one in said:
-        if not isinstance(one, Sentence):
-            raise ExactError(
-                f"{quoted(one)} cannot be said", "pass a sentence, a reading or a type"
-            )
-    labelled = dict(zip(sentences if is_labelled else said, said))
+    labelled = _labelled(sentences)
     if not isinstance(given := options.pop("latents", None) or {}, Mapping):
         raise ExactError("latents is not a dict", "pass {name: values or weights}")
     latents = dict(given)
@@ -132,6 +119,18 @@ def sentence_rsa(
             label: scene.brevity(said) for label, said in labelled.items()
         }
     return SentenceRSA(worlds, **meanings, qud=qud, latents=latents, fragment=fragment, **options)
+
+
+def _labelled(sentences: Any) -> dict[Any, Sentence]:
+    if isinstance(sentences, str):
+        raise ExactError("the sentences are one string", "pass a list of sentences")
+    labels = listed(sentences, "sentences")
+    said = list(sentences.values()) if isinstance(sentences, Mapping) else labels
+    for one in said:
+        if not isinstance(one, Sentence):
+            hint = "pass a sentence, a reading or a type"
+            raise ExactError(f"{quoted(one)} cannot be said", hint)
+    return dict(zip(labels, said))
 
 
 def _meanings(

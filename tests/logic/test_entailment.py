@@ -165,6 +165,8 @@ def test_readings():
     assert entails(surface, "no goat hums", WIDE) and not entails(inverse, "no goat hums", WIDE)
     assert "(not > every)" in repr(entails(surface, inverse, WIDE))
     assert entails("every poet feeds a small goat", "every poet feeds a goat", WIDE)
+    with pytest.raises(ExactError, match="'she'"):
+        entails(["Kim smiles", inverse, "she hums"], "no goat hums", WIDE, first_readings=True)
     text = ["A poet keeps a goat.", "She feeds it."]
     assert entails(text, "a poet feeds a goat", WIDE, first_readings=True)
 
