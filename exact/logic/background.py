@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import difflib
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
@@ -11,6 +12,7 @@ from flint import fmpq
 
 from exact.errors import ModelError, UnknownNameError, near_matches, quoted
 from exact.probability.model import Model, compiled
+from exact.probability.models.rules import words_in
 from exact.probability.models.statements import Contents, Row
 from exact.probability.rules.adjectives import subsective_in
 from exact.probability.rules.postulates import postulates, read_postulates
@@ -19,6 +21,8 @@ from exact.ttr.counting import comparisons
 from exact.ttr.signature import Signature
 from exact.ttr.terms import IND, Name, PType, Singleton, Term
 from exact.ttr.traversal import replaced
+
+_NEARLY = 0.85  # barks is a slip for bark, but a postulate may bring words of its own
 
 
 class Background(NamedTuple):
@@ -44,6 +48,7 @@ def background_of(source: object, signature: Signature) -> Background:
 
 
 def _require_general(contents: Contents, signature: Signature) -> None:
+    known = {folded(name) for name in [*signature.arities, *contents.declared.arities]}
     for row in contents.rows:
         if row.place and row.key[1] != IND:
             raise ModelError("this line is no general rule", "make it a premise", row.place)
@@ -54,6 +59,11 @@ def _require_general(contents: Contents, signature: Signature) -> None:
                 "write what holds without fail, as in: for x : Ind, bird(x) ∧ ¬penguin(x) → fly(x)"
             )
             raise ModelError("a postulate has no exceptions", hint, rule.place)
+    for (_, kind), place in words_in(contents.rules):
+        if isinstance(kind, PType) and folded(name := kind.predicate) not in known:
+            if difflib.get_close_matches(folded(name), known, cutoff=_NEARLY):
+                hint = near_matches(name, known, "declare it with a predicate line")
+                raise UnknownNameError(f"the fragment has no predicate {quoted(name)}", hint, place)
     quantifiers = {**signature.quantifiers, **contents.declared.quantifiers}
     graded = [q for q, rule in quantifiers.items() if any(c.threshold for c in comparisons(rule))]
     for name, (_, place) in contents.thresholds.items():

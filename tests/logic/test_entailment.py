@@ -187,6 +187,7 @@ def test_a_vacuous_argument_says_so():
         (("Kim smiles", "Kim laughs", "wide"), {}),
         (("Kim smiles", "Kim laughs"), {"seconds": 0}),
         (("Kim smiles", "Kim laughs"), {"postulates": 3}),
+        (("Kim smiles", "Kim laughs"), {"postulates": "for x : Ind, smile(x) → laughs(x)"}),
         (("Kim smiles", "Kim laughs"), {"postulates": "threshold mots = 1/3"}),
         (("Kim smiles", "Kim laughs"), {"postulates": "for x : Ind, p(s : laugh(x)) = .9"}),
         (("Kim smiles", "Kim laughs"), {"postulates": "threshold most = t"}),
