@@ -12,12 +12,12 @@ from collections.abc import Collection, Iterator, Mapping
 from exact.errors import ExactError, ModelError, Place, quoted
 from exact.probability.models.names import spelt_like
 from exact.probability.models.network import THING
-from exact.probability.models.reading import ModelReader
 from exact.probability.models.rules import terms_in
 from exact.probability.models.statements import Contents, Postulate, Rule
 from exact.probability.models.vocabulary import Vocabulary
 from exact.spelling import folded
 from exact.syntax import resource
+from exact.text import statements
 from exact.ttr.notation.declarations import PAPER
 from exact.ttr.properties import as_property, said_of
 from exact.ttr.records import unwrapped
@@ -28,9 +28,7 @@ from exact.ttr.traversal import shifted, subterms
 
 @functools.cache
 def paper_subsective() -> frozenset[str]:
-    reader = ModelReader(Contents())
-    reader.read(resource("adjectives.signature"))
-    return frozenset(reader.contents.subsective)
+    return frozenset(line.text for line in statements(resource("subsective.signature")))
 
 
 def subsective_in(contents: Contents) -> set[str]:
