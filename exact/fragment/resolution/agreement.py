@@ -16,6 +16,7 @@ from exact.fragment.words import Word, spelt
 
 _GAP_COST = 100  # a missing object or conjunction is the last explanation to try
 _PAUSED = frozenset({","})
+_CONTRASTED = frozenset({"contrasted"})
 _NAMES = {
     "base": "a base form",
     "finite": "a finite form",
@@ -32,6 +33,8 @@ _HINTS = {
     "strength": "'there is' takes determiners such as a, some, no and three",
     "tense": "a habit has only the times past and now: say smokes, smoked or has never smoked",
     "distribution": "say what each one is, as in 'Kim and Sandy are poets'",
+    "contrast": "give each part its own verb, as in 'will not be small but will be green'",
+    "complement": "repeat the verb or preposition, as in 'not near Kim but near Sandy'",
     "kind": "join phrases with 'and' or 'or'; 'all of' takes a plural such as 'the poets'",
 }
 
@@ -88,7 +91,7 @@ class Agreement:
         self, step: Composition | None, daughters: Sequence[Features]
     ) -> tuple[Features, list[Clash]]:
         if step is None:
-            return daughters[0], []
+            return daughters[0] - _CONTRASTED, []  # "not (small but green)" shows its scope
         return self._combined(step.demands, tuple(daughters))
 
     def _excuses(self, forest: Forest) -> dict[Features, Excuse]:
@@ -126,6 +129,10 @@ class Agreement:
         hint = _HINTS.get(clash.feature, "put it another way")
         if clash.feature == "gap" and clash.values:
             message, hint = f"{self._quoted(part)} lacks an object", "add one"
+        elif clash.feature == "contrast":
+            message = f"the negation before {self._quoted(part)} cannot cover the whole of it"
+        elif clash.feature == "complement":
+            message = f"{self._quoted(part)} could be an object, or be said of the subject"
         elif "collective" in clash.wanted:
             message = f"{self._quoted(part)} would be said of a group, and there are no groups"
         elif not clash.values or clash.wanted <= EXPLICIT or clash.feature == "nouns":

@@ -17,6 +17,7 @@ PRONOUNS = frozenset({"pronoun", "reflexive"})
 _OVER_IF = PRONOUNS.union(
     "universal indefinite definite generic bare proper conjoined disjoined".split()
 )
+_GIVEN = frozenset({"strong", "definite"})
 _A_NOUN = ["Article", "Nom"]
 
 
@@ -45,6 +46,11 @@ class Mention:
         """Whether it is "the" with a noun."""
         first = self.phrase.daughters[:1]
         return any(one.category == "Det" and "definite" in one.features for one in first)
+
+    @property
+    def is_share(self) -> bool:
+        """Whether it counts among poets that are given: "most poets", "two of the poets"."""
+        return "of" in self.phrase.children or self.features & _GIVEN == {"strong"}
 
     @property
     def is_predicate(self) -> bool:
@@ -220,6 +226,7 @@ class Mentions:
                 and mention.head.term == anaphor.head.term
                 and said <= set(keys_of(mention.phrase.words))
                 and mention not in anaphor.rivals
+                and not (mention.is_share and "plural" in anaphor.features)
                 and not (mention.is_predicate and anaphor.setting.is_equated)
                 and mention.phrase.end <= anaphor.phrase.start
             ]

@@ -63,10 +63,12 @@ class Survey:
         self.reach: dict[Term, dict[Term, Reach]] = {}
         self.barriers: dict[Term, str] = {}
         self.constants: dict[Term, Term] = {}
+        self._distributed: list[Term] = []  # what is said anew of each of several
         self._offered(term, {})
 
     def _offered(self, term: Term, visible: Mapping[Term, Reach]) -> dict[Term, Reach]:
         """The antecedents that a term offers to what follows it."""
+        before = len(self._distributed)
         match term:
             case PType(marks.LET | marks.LOCAL as mark, (name, value, body)):
                 if isinstance(value, Name):
@@ -81,21 +83,26 @@ class Survey:
                 host = marks.bound_by(scope)
                 found = self._offered(first, visible)
                 donkeys = {name: how._replace(donkey=term) for name, how in found.items() if host}
-                found.update(self._offered(second, {**visible, **donkeys}))
+                del self._distributed[before:]
+                said = self._offered(second, {**visible, **donkeys})
+                self._distributed[before:] = [*self._distributed[before:], *said] if host else []
+                found.update(said)
                 self._hide(found, f"the scope of {quoted(term.predicate.replace('_', ' '))}")
                 return {host: Reach(term)} if host and not _may_count_none(term) else {}
             case RecordType():
                 found, times = {}, Counter[Term]()
                 for part in term.parts:
+                    before = len(self._distributed)
                     new = self._offered(part, {**visible, **found} if found else visible)
                     found.update(new)
-                    times.update(new.keys())
+                    times.update({*new, *self._distributed[before:]})
                 self._hide([n for n in found if times[n] > 1], "each part of a conjunction anew")
                 return {name: how for name, how in found.items() if times[name] == 1}
         kinds = {Arrow: "a negation or conditional", Join: "a disjunction"}
         for part in term.parts:
             inner = part.body if isinstance(part, Lambda) else part
             self._hide(self._offered(inner, visible), kinds.get(type(term), "an embedded clause"))
+        del self._distributed[before:]
         return {}
 
     def _hide(self, names: Sequence[Term] | Mapping[Term, Reach], barrier: str) -> None:
@@ -145,7 +152,7 @@ class Writer:
     ) -> None:
         self._chosen = {anaphor.variable: antecedent for anaphor, antecedent in chosen.items()}
         self._wanted = {
-            one.variable for first in chosen.values() for one in (first, *first.members)
+            one.variable for first in chosen.values() for one in first.members or [first]
         }
         self._strengths, self._names, self._plurals = strengths, names, plurals
         self._maximal = {anaphor.variable for anaphor in maximal}
@@ -164,9 +171,11 @@ class Writer:
                     found = {name: shifted(value, 1), **found}
                 return PType(mark, (name, value, body)), found
             case PType(marks.PRONOUN, (Name() as name, property_)):
-                is_maximal = name in self._maximal
-                said = self._said_of(self._chosen[name], property_, is_maximal, values, depth)
-                return self.resolved(normalise(said), values, depth)
+                antecedent = self._chosen[name]
+                said = self._said_of(antecedent, property_, name in self._maximal, values, depth)
+                said, found = self.resolved(normalise(said), values, depth)
+                is_group = antecedent.members and antecedent.variable not in values
+                return said, {} if is_group else found
             case PType(marks.EACH, (whole,)):
                 whole, found = self.resolved(whole, values, depth)
                 return whole, found | {_whole(one): REC for one in self._wanted if one in found}
