@@ -10,7 +10,7 @@ from exact import ExactError, Fragment, Model
 
 WIDE = Fragment.wide().extended(
     "noun dog\nnoun cat\nverb hum\nverb sing\nverb dance\ntransitive feed\n"
-    "adjective old, brown, small\nadverb loudly\nname Ann, Bob"
+    "adjective old, brown, small\nadverb loudly, quickly\nname Ann, Bob"
 )
 CHANCES = Fraction(1, 3), Fraction(1, 5), Fraction(2, 7), Fraction(3, 11), Fraction(5, 13)
 
@@ -39,6 +39,7 @@ COMPLEMENTS = {
     "not A or B": lambda a, b, c: not (a or b),
     "not A and B": lambda a, b, c: not (a and b),
     "not A or not B": lambda a, b, c: not a or not b,
+    "A or not B": lambda a, b, c: a or not b,
     "A but not B": lambda a, b, c: a and not b,
     "neither A nor B": lambda a, b, c: not a and not b,
     "neither A nor B but C": lambda a, b, c: not a and not b and c,
@@ -142,3 +143,56 @@ def test_the_dogs_are_not_narrowed_by_a_share_of_them(first):
     given = f"{DOGS}\ns : dog(ann)\ns : hum(a)\ns : hum(b)"
     facts = ["sing(a)", "sing(b)", "sing(ann)"]
     check(f"{first}. The dogs sing.", facts, [lambda *each: all(each)], given)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Some dogs hum but not all of them hum",
+        "Some of the dogs hum. Some of them don't hum.",
+        "Not all the dogs hum, but some of them hum",
+    ],
+)
+def test_some_but_not_all_of_them(text):
+    model = Model.parse(f"bob, a, b : Ind\n{DOGS}\nfor x : Ind, p(s : hum(x)) = 1/3")
+    assert model.p(WIDE.readings(text)[0].type) == 2 * Fraction(1, 3) * Fraction(2, 3)
+
+
+def test_them_is_still_those_counted_when_something_new_is_said():
+    facts = ["feed(ann, a)", "feed(ann, b)", "feed(bob, a)", "feed(bob, b)"]
+    truth = [lambda a, b, c, d: (a and c) or (b and d)]
+    check("Ann feeds some dogs. Bob feeds one of them.", facts, truth, DOGS)
+
+
+def feeding(who):
+    return f"loudly(ann, λr : [x : Ind] . [e : feed(r.x, {who})])"
+
+
+@pytest.mark.parametrize(
+    ("text", "truth"),
+    [
+        ("Ann feeds dogs loudly", lambda a, b, c, d: (a and c) or (b and d)),
+        ("Ann doesn't feed dogs loudly", lambda a, b, c, d: not ((a and c) or (b and d))),
+        ("A dog is fed loudly by Ann", lambda a, b, c, d: (a and c) or (b and d)),
+        ("Every dog is fed by Ann loudly", lambda a, b, c, d: a and b and c and d),
+        ("Every dog is fed loudly", lambda a, b, c, d: a and b and c and d),
+    ],
+)
+def test_an_adverb_is_said_of_the_feeding_of_each(text, truth):
+    check(text, ["feed(ann, a)", "feed(ann, b)", feeding("a"), feeding("b")], [truth], DOGS)
+
+
+@pytest.mark.parametrize("modifiers", [*itertools.permutations(["loudly", "quickly", "near Bob"])])
+def test_the_order_of_modifiers_makes_no_difference(modifiers):
+    facts = ["sing(ann)", "loudly(ann, sing)", "quickly(ann, sing)", "near(ann, bob)"]
+    check(f"Ann sings {' '.join(modifiers)}", facts, [lambda *each: all(each)])
+
+
+@pytest.mark.parametrize("text", ["Bob is fed by Ann near Ann", "Bob was fed near Ann by Ann"])
+def test_a_passive_has_an_agent_and_a_place(text):
+    check(text, ["feed(ann, bob)", "near(bob, ann)"], [lambda fed, near: fed and near])
+
+
+def test_a_refusal_names_the_antecedent_that_was_meant():
+    with pytest.raises(ExactError, match="nor for 'two dogs', which is inside"):
+        WIDE.readings("Two cats feed two dogs. They feed them.")

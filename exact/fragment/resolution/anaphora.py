@@ -56,6 +56,7 @@ class Resolver:
         for mention in mentions.listed:
             if "proper" in mention.features:
                 self._names.setdefault(mention.phrase.term, mention)
+        self._out_of_reach: dict[Mention, str] = {}
         self.refusal: Refusal | None = None
 
     def resolutions(self) -> Iterator[tuple[Term, tuple[str, ...]]]:
@@ -114,6 +115,9 @@ class Resolver:
             candidates = [one for one in candidates if self._referent(one, {}) is one]
         obstacles = {one: self._obstacle(anaphor, one) for one in candidates}
         found = [one for one in candidates if obstacles[one] is None]
+        for rank, reason in filter(None, obstacles.values()):
+            if rank == 0:
+                self._out_of_reach[anaphor] = reason
         if not found:
             said = quoted(anaphor.phrase.words)
             reasons = sorted(filter(None, obstacles.values()), key=lambda reason: reason[0])
@@ -152,6 +156,8 @@ class Resolver:
     def _reach(self, anaphor: Mention, antecedent: Mention) -> Reach | None:
         if "proper" in antecedent.features and antecedent.variable in self._survey.constants:
             return Reach()
+        if antecedent.is_whole_noun:
+            return Reach()
         if antecedent in self._anaphors and "singular" in antecedent.features:
             return Reach()  # a reflexive reaches whatever its subject does
         return self._survey.reach[anaphor.variable].get(antecedent.variable)
@@ -186,7 +192,10 @@ class Resolver:
             said = (
                 f"{quoted(anaphor.phrase.words)} cannot stand for {quoted(referent.phrase.words)}"
             )
-            if referent in taken:
+            if referent in taken and anaphor in self._out_of_reach:
+                message = f"{said}, {_CO_ARGUMENT}; nor for {self._out_of_reach[anaphor]}"
+                refusal = Refusal(anaphor, message, _HINTS[0])
+            elif referent in taken:
                 refusal = Refusal(anaphor, f"{said}, {_CO_ARGUMENT}", "use a reflexive for that")
             elif gender and not common(gender, anaphor.gender):
                 message = f"{said}, for which a pronoun of another gender stands"

@@ -11,13 +11,14 @@ from exact.fragment.lexicon import Lexicon
 from exact.fragment.resolution.marks import variable
 from exact.fragment.trees import Tree, demands_of
 from exact.fragment.words import keys_of
-from exact.ttr.terms import PPTY, QUANT, Name
+from exact.ttr.terms import PPTY, QUANT, Name, Term
 
 PRONOUNS = frozenset({"pronoun", "reflexive"})
 _OVER_IF = PRONOUNS.union(
     "universal indefinite definite generic bare proper conjoined disjoined".split()
 )
 _GIVEN = frozenset({"strong", "definite"})
+_COUNTING = [["Det", "Nom"], ["Predet", "Nom"]]
 _A_NOUN = ["Article", "Nom"]
 
 
@@ -32,6 +33,7 @@ class Mention:
     rivals: list[Mention] = field(default_factory=list)  # what a pronoun here cannot stand for
     members: list[Mention] = field(default_factory=list)
     setting: _Setting = field(default_factory=lambda: _Setting())
+    is_whole_noun: bool = False  # it is not a phrase, but all the poets after "some poets"
 
     @property
     def features(self) -> Features:
@@ -57,6 +59,11 @@ class Mention:
         """Whether it is "a poet" in "Kim is a poet", which "the poet" can take up."""
         return self.phrase.category == "Pred"
 
+    @cached_property
+    def whole_noun(self) -> Mention:
+        noun = self.phrase.daughters[-1]
+        return Mention(noun, self.head, self.phrase.start, self.gender, is_whole_noun=True)
+
     @property
     def condition(self) -> range:
         """The words of an if-clause that ends its own clause."""
@@ -68,6 +75,8 @@ class Mention:
 
     @property
     def noun(self) -> str:
+        if self.is_whole_noun:
+            return f"all {self.phrase.words}"
         return (self.phrase if self.members or self.head.category == "Det" else self.head).words
 
 
@@ -80,6 +89,18 @@ class _Setting(NamedTuple):
     clause: Tree | None = None
     is_equated: bool = False  # it follows "be"
     consequent: range = range(0)  # the words after the if-clause in which it stands
+    is_under_adverb: bool = False
+    is_counted: bool = False  # it follows "two of"
+
+
+def has_adverb(tree: Tree) -> bool:
+    """Whether it is a predicate with an adverb of its own, or of its passive verb."""
+    if tree.category not in ("VP", "Pred"):
+        return False
+    return any(
+        (one.daughters[-1] if one.category == "Passive" else one).category == "Manners"
+        for one in tree.daughters
+    )
 
 
 class Mentions:
@@ -135,6 +156,8 @@ class Mentions:
             setting = _Setting(rivals, (), setting.filler, tree, False, setting.consequent)
         if tree.category == "Pred":
             setting = setting._replace(is_equated=tree.daughters[0].category == "NP")
+        if has_adverb(tree):
+            setting = setting._replace(is_under_adverb=True)
         if self.is_predicate_noun(tree):
             self.of(tree).setting = setting
         modified: tuple[Mention, ...] = ()
@@ -158,7 +181,8 @@ class Mentions:
 
     def _argument(self, phrase: Tree, mother: Tree, setting: _Setting) -> _Setting:
         mention = self.of(phrase)
-        self._visit(phrase, setting)
+        is_counted = "of" in phrase.children and phrase.category == "NP"
+        self._visit(phrase, setting._replace(is_under_adverb=False, is_counted=is_counted))
         mention.setting = setting
         if "genitive" in mention.features:
             return setting
@@ -242,4 +266,34 @@ class Mentions:
         if not earlier:  # if she hums, Kim smiles
             later = (one for one in self.listed if one.position in anaphor.setting.consequent)
             return [one for one in later if "proper" in one.features]
+        if anaphor.setting.is_counted:
+            return [one for mention in earlier for one in self._counted_among(mention, anaphor)]
         return earlier[::-1] if anaphor.gender == {"neuter"} else earlier
+
+    def _counted_among(self, mention: Mention, anaphor: Mention) -> list[Mention]:
+        """What "them" can be in "two of them". In "some poets hum but not all of them hum" it is
+        all the poets, since nobody counts how many of those who hum do so.
+        """
+        phrase = mention.phrase
+        if (
+            [one.category for one in phrase.daughters] not in _COUNTING
+            or "plural" not in phrase.daughters[-1].features
+            or "definite" in phrase.features
+            or sum(phrase.start <= one.position < phrase.end for one in self.listed) > 1
+        ):
+            return [mention]
+        if mention.setting.clause is not anaphor.setting.clause:
+            if self._said_of(mention) == self._said_of(anaphor):
+                return [mention.whole_noun, mention]
+        is_given = "of" in phrase.children or "negative" in phrase.features
+        return [mention, mention.whole_noun] if is_given else [mention]
+
+    def _said_of(self, mention: Mention) -> set[Term]:
+        """The names and content words in the rest of its clause."""
+        found, stack = set(), [mention.setting.clause]
+        while stack:
+            if (tree := stack.pop()) and tree is not mention.phrase:
+                stack += tree.daughters
+                if not tree.daughters and (tree.content_words or tree.category == "Nprop"):
+                    found.add(tree.term)
+        return found

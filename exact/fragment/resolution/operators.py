@@ -41,6 +41,9 @@ class Raised(NamedTuple):
 
 def choices(store: Sequence[Operator], asked: Features) -> Iterator[list[Operator]]:
     """The operators to apply here. A site lets quantifiers pass, and an island only definites."""
+    if "bare" in asked:  # just outside an adverb
+        yield [one for one in store if "bare" in one.phrase.features]
+        return
     local = [one for one in store if one.freedom != "given" or "closed" in asked]
     free = [one.position for one in local if one.freedom == "free"]
     for count in range(1 + (0 if asked & {"island", "closed"} else len(free))):

@@ -123,6 +123,11 @@ def _restricted(restrictor: Term, scope: Term, strength: str = "weak") -> Term:
     return normalise(Lambda("r", PPTY.domain, body))
 
 
+def _of_every(noun: Term, property_: Term) -> Term:
+    every = PType("every", (noun, property_), PAPER.quantifiers["every"])
+    return RecordType((("e", shifted(every, 1)),))
+
+
 class HiddenError(Exception):
     """An antecedent turns out to lie in what is said of each of several."""
 
@@ -222,6 +227,8 @@ class Writer:
         self, antecedent: Mention, property_: Term, maximal: bool, values: marks.Values, depth: int
     ) -> Term:
         name = antecedent.variable
+        if antecedent.is_whole_noun:
+            return _of_every(antecedent.phrase.meaning, property_)
         if name in self._names:
             return marks.applied(property_, self._names[name])
         if name not in values and name in self._chosen:
@@ -241,7 +248,6 @@ class Writer:
                 failure = RecordType(tuple((label, shifted(one, 2)) for label, one in fields))
                 return RecordType((("e", negation(failure)),))
         value = marks.value_of(name, values, depth)
-        if not isinstance(value, Lambda):
-            return marks.applied(property_, value)
-        every = PType("every", (value, property_), PAPER.quantifiers["every"])
-        return RecordType((("e", shifted(every, 1)),))
+        if isinstance(value, Lambda):
+            return _of_every(value, property_)
+        return marks.applied(property_, value)

@@ -14,7 +14,7 @@ from exact.budget import Meter
 from exact.fragment.features import Features
 from exact.fragment.lexicon import Lexicon, gap_bound
 from exact.fragment.resolution import marks
-from exact.fragment.resolution.mentions import PRONOUNS, Mention, Mentions
+from exact.fragment.resolution.mentions import PRONOUNS, Mention, Mentions, has_adverb
 from exact.fragment.resolution.operators import (
     Freedom,
     Operator,
@@ -47,6 +47,7 @@ _UNCHANGED = Lambda("P", PPTY, Variable(0))
 _FAILS = Lambda("r", PPTY.domain, Apply(_NOT, Apply(Variable(1), Variable(0))))
 _ANY = Lambda("Q", QUANT, Lambda("P", PPTY, Apply(_NOT, Apply(Variable(1), _FAILS))))
 _IN_PLACE = frozenset({"proper", "bare", "reflexive"})
+_BARE = frozenset({"bare"})
 _WORK = 50  # the steps that applying a rule or an operator counts for, besides its reduction
 
 _Applied = dict[tuple[int, ...], tuple[Term, Term]]  # by the positions of some operators
@@ -123,6 +124,8 @@ class Scoper:
         self, tree: Tree, asked: Features, mother: Tree, stores: bool
     ) -> Iterator[Scoping]:
         kind, found = self._types[tree.category], self._composed(tree, stores)
+        if has_adverb(tree):
+            found = self._retrieved(found, tree, _BARE)
         if mother.category == TEXT:
             return self._retrieved(found, tree, frozenset({"closed"}))
         if self._mentions.is_phrase(tree, mother):
@@ -162,7 +165,7 @@ class Scoper:
         inner = inner._replace(notes=notes, kept=())
         is_pronoun = mention in self._anaphors and "singular" in features
         stays = (stays and freedom != "given") or not stores or is_pronoun
-        stays = stays or bool(features & _IN_PLACE and not self._must_bind(mention, mother))
+        stays = stays or bool(features & _IN_PLACE and not self._must_move(mention, mother))
         if stays and not mention.members:  # there is a goat in every barn
             outer = (note for one in inner.store for note in order_note([one, operator]))
             inner = inner._replace(notes=(*notes, *outer))
@@ -200,10 +203,15 @@ class Scoper:
             stored = stored._replace(notes=(*stored.notes, f"any {mention.noun}"))
         return stored._replace(store=(*stored.store, operator), binding=(*stored.binding, mention))
 
-    def _must_bind(self, mention: Mention, clause: Tree) -> bool:
-        """In "poets fed their goats" the subject has to outscope the object."""
-        inside = (mention.phrase.end <= one.position < clause.end for one in self._anaphors)
-        return "bare" in mention.features and clause.category == "S" and any(inside)
+    def _must_move(self, mention: Mention, mother: Tree) -> bool:
+        """A bare noun leaves its place to bind a pronoun, or to stay out of an adverb's argument.
+
+        In "poets fed their goats" the subject has to outscope the object.
+        """
+        if "bare" not in mention.features:
+            return False
+        inside = (mention.phrase.end <= one.position < mother.end for one in self._anaphors)
+        return any(inside) if mother.category == "S" else mention.setting.is_under_adverb
 
     def _freedom(self, mention: Mention, inner: Scoping) -> Freedom:
         if not mention.features & {"definite", "generic", *PRONOUNS}:
