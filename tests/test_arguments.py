@@ -40,6 +40,8 @@ model = RSA([1, 2], {"some": [1, 2], "all": [2]})
         ('model.listener("some", 2)', "depth=2"),
         ('entails("Kim smiles", "Kim laughs", "Kim smiles")', "in one list"),
         ('sentence_rsa(Model(), [""])', "model.worlds()"),
+        ('meaning("Kim smiles", fragmnt=None)', "did you mean 'fragment'?"),
+        ("readings()", "call it as readings(phrase, "),
         ("digits(coin, 3)", "its .digits(3)"),
         ('limit("1/q", ["q"])', "a sympy Symbol or its name"),
         ('conjunctive_limit("n", "1/n")', "the term, then its index"),

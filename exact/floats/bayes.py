@@ -122,7 +122,15 @@ class Posterior(Shown):
         return self._found.log_mass - self._prior_mass[0]
 
     def bayes_factor(self, rival: Posterior) -> float:
-        """How many times likelier the data are under this model than under its rival."""
+        """How many times likelier the data are under this model than under its rival.
+
+        >>> from scipy.stats import uniform
+        >>> from exact import floats
+        >>> coin, seen = Distribution({"heads": "q", "tails": "1 - q"}), {"heads": 1}
+        >>> high, low = (floats.posterior(coin, seen, {"q": uniform(a, 0.5)}) for a in (0.5, 0))
+        >>> round(high.bayes_factor(low), 2)
+        3.0
+        """
         _require_same_data({"one": self, "other": rival}, (Posterior,))
         with np.errstate(over="ignore"):
             return float(np.exp(self.log_evidence - rival.log_evidence))
@@ -132,7 +140,14 @@ class Posterior(Shown):
         return list(self._likelihood.symbols)
 
     def mean(self, symbol: sp.Symbol | str) -> float:
-        """The posterior mean of a parameter. `posterior` has an example."""
+        """The posterior mean of a parameter.
+
+        >>> from scipy.stats import uniform
+        >>> from exact import floats
+        >>> coin = Distribution({"heads": "q", "tails": "1 - q"})
+        >>> round(floats.posterior(coin, {"heads": 2}, {"q": uniform(0, 1)}).mean("q"), 2)
+        0.75
+        """
         values, weights = self._points[:, self._likelihood.symbol(symbol)], self._found.weights
         masses = abs(values) * weights
         in_tail = (

@@ -9,7 +9,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from exact.budget import guarded_methods, require
+from exact.budget import depth_guarded, guarded_methods, require
 from exact.errors import AmbiguityError, ExactError, ParseError, Place, UnknownNameError, quoted
 from exact.fragment import loading
 from exact.fragment.features import NONE, Demands
@@ -313,11 +313,12 @@ def chosen(fragment: Fragment | None) -> Fragment:
     if fragment is None:
         return _built_in()
     if not isinstance(fragment, Fragment):
-        hint = "make one with Fragment.parse(text) or Fragment.load(path)"
+        hint = "pass Fragment.wide(), Fragment.parse(text) or Fragment.load(path)"
         raise ExactError(f"{quoted(fragment)} is not a fragment", hint)
     return fragment
 
 
+@depth_guarded
 def readings(phrase: str, fragment: Fragment | None = None, *, category: str = "S") -> Readings:
     """All the readings of a sentence, or of a phrase of another `category`.
 
@@ -329,6 +330,7 @@ def readings(phrase: str, fragment: Fragment | None = None, *, category: str = "
     return chosen(fragment).readings(phrase, category)
 
 
+@depth_guarded
 def meaning(phrase: str, fragment: Fragment | None = None, *, category: str = "S") -> Term:
     """The record type that a sentence means (CDLL §3.1). An ambiguous one is an error.
 

@@ -126,7 +126,12 @@ class History(Shown, Sequence[Proposition]):
 
     @staticmethod
     def load(path: FilePath) -> History:
-        """Read a history file."""
+        """Read a history file.
+
+        >>> History([("s", "Apple", 0.5)]).save("a.history")
+        >>> History.load("a.history").count("Apple")
+        1/2
+        """
         return History.parse(read_file(path), str(path))
 
     def __str__(self) -> str:

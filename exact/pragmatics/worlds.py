@@ -10,7 +10,7 @@ from typing import Any
 
 import sympy as sp
 
-from exact.budget import require
+from exact.budget import depth_guarded, require
 from exact.errors import ModelError, listed, quoted
 from exact.probability.judgements import Key
 from exact.probability.model import Model, compiled
@@ -25,6 +25,7 @@ from exact.ttr.properties import spelt_out
 from exact.ttr.terms import PType
 
 
+@depth_guarded
 def worlds_from(
     judgements: Iterable[Any], base: Model | str = "", *, true: object = 1, false: object = 0
 ) -> dict[str, Model]:

@@ -83,7 +83,12 @@ class Model(Shown):
 
     @staticmethod
     def load(path: FilePath) -> Model:
-        """Read a model file."""
+        """Read a model file.
+
+        >>> Model({"s : A": 0.3}).save("a.ttr")
+        >>> Model.load("a.ttr").p("A")
+        3/10
+        """
         return Model.parse(read_file(path), str(path))
 
     @staticmethod
@@ -185,7 +190,11 @@ class Model(Shown):
         return bool(value)
 
     def why_zero(self, query: object) -> str | None:
-        """If an object is of the wrong kind for its type, say so and suggest another query."""
+        """If an object is of the wrong kind for its type, say so and suggest another query.
+
+        >>> Model({"s : A": 0.3}).why_zero("s : [e : A]")[:20]
+        "'s' is not a record,"
+        """
         try:
             asked = self._compiled.question(query).asked
         except slips.NotAFunctionError as error:

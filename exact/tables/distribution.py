@@ -311,13 +311,19 @@ class Distribution(Shown, Mapping[Any, sp.Expr]):
         return display("export").as_frame(self)
 
     def plot(self, axes: Any = None) -> Any:
-        """Bars, or a grid for a joint distribution. It returns matplotlib's axes."""
+        """Bars, or a grid for a joint distribution. It returns matplotlib's axes.
+
+        >>> Distribution({"heads": 1, "tails": 3}).plot().figure.savefig("coin.png")
+        """
         return display("pictures.plots").plot_distribution(self, axes)
 
     def plot_against(
         self, symbol: sp.Symbol | str, low: float, high: float, axes: Any = None
     ) -> Any:
-        """One curve for each value, as a symbol goes from `low` to `high`."""
+        """One curve for each value, as a symbol goes from `low` to `high`.
+
+        >>> axes = Distribution({"heads": "q", "tails": 1}).plot_against("q", 0, 5)
+        """
         ends = decimals([described_number(end, lambda: "an end") for end in (low, high)], 17)
         return display("pictures.plots").plot_against(self, symbol, *map(float, ends), axes)
 
