@@ -13,7 +13,7 @@ from flint import fmpq
 from exact.errors import ModelError, UnknownNameError, near_matches, quoted
 from exact.probability.model import Model, compiled
 from exact.probability.models.rules import words_in
-from exact.probability.models.statements import Contents, Row
+from exact.probability.models.statements import DEFAULT_THRESHOLD, Contents, Row, as_fraction
 from exact.probability.rules.adjectives import subsective_in
 from exact.probability.rules.postulates import postulates, read_postulates
 from exact.spelling import folded
@@ -32,6 +32,9 @@ class Background(NamedTuple):
     subsective: Collection[str]
     intersective: Collection[str]
 
+    def threshold(self, quantifier: str) -> Fraction:
+        return self.thresholds.get(quantifier, as_fraction(DEFAULT_THRESHOLD))
+
 
 def background_of(source: object, signature: Signature) -> Background:
     """From some lines, each of which has to count; or from whatever counts in a model."""
@@ -42,7 +45,7 @@ def background_of(source: object, signature: Signature) -> Background:
     for name, (value, place) in contents.thresholds.items():
         if not isinstance(value, fmpq):
             raise ModelError(f"the threshold of {name} is not a fraction", "give it one", place)
-        thresholds[name] = Fraction(int(value.p), int(value.q))
+        thresholds[name] = as_fraction(value)
     rules = [respelt(rule, signature) for rule in postulates(contents)]
     return Background(signature, rules, thresholds, subsective_in(contents), contents.intersective)
 

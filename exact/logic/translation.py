@@ -5,16 +5,17 @@ The clauses are those of `probability/clauses.py`, with a variable where that ha
 
 from __future__ import annotations
 
+import functools
 import itertools
 import math
 from collections.abc import Callable, Collection, Mapping, Sequence
-from fractions import Fraction
 from graphlib import CycleError, TopologicalSorter
 
 from exact.budget import Meter
 from exact.logic.background import Background
 from exact.logic.formulas import (
     FALSE,
+    TRUE,
     Atom,
     Formula,
     Relation,
@@ -28,9 +29,10 @@ from exact.logic.formulas import (
     implies,
     set_of,
 )
+from exact.probability.witnesses.candidates import united_types
 from exact.ttr.counting import Comparison, Condition
 from exact.ttr.properties import said_of
-from exact.ttr.records import dependencies, flattened, united
+from exact.ttr.records import dependencies, flattened
 from exact.ttr.reduction import normalise
 from exact.ttr.subtyping import conjuncts, disjuncts
 from exact.ttr.terms import (
@@ -61,7 +63,6 @@ from exact.ttr.traversal import instantiate, replaced, segments, shifted, subter
 
 HOLE = Name("\0")  # no text that a user can write has this character
 _SOMETHING = Lambda("r", PPTY.domain, RecordType((("something", REC),)))
-_HALF = Fraction(1, 2)
 Then = Callable[[Term], Formula]
 
 
@@ -105,7 +106,7 @@ class Translator:
                 flat = flattened(kind)
                 assert isinstance(flat, RecordType)
                 needed = {label for labels in dependencies(flat).values() for label in labels}
-                return self._some_record(flat, needed, lambda record: all_of(()))
+                return self._some_record(flat, needed, lambda record: TRUE)
             case Arrow(_, domain, codomain) if codomain == BOTTOM:
                 return denied(self.has_witness(domain))
             case Arrow(_, domain, codomain):
@@ -114,7 +115,7 @@ class Translator:
                 value = with_free(codomain, lambda index, depth: shifted(argument, depth))
                 failure = RecordType((("argument", domain), ("value", negation(value))))
                 return denied(self.has_witness(failure))
-        return self._some(kind, lambda witness: all_of(()))
+        return self._some(kind, lambda witness: TRUE)
 
     def judged(self, subject: Term, kind: Term) -> Formula:
         """a : T."""
@@ -146,7 +147,7 @@ class Translator:
 
     def has_situation(self, kind: Term) -> Formula:
         """A ptype holds exactly when some situation is of it."""
-        holds, some = self._atom(kind), self._some(kind, lambda witness: all_of(()))
+        holds, some = self._atom(kind), self._some(kind, lambda witness: TRUE)
         return all_of((implies(holds, some), implies(some, holds)))
 
     def adjective(self, kind: Term) -> Formula:
@@ -187,18 +188,18 @@ class Translator:
             return exists(name, all_of((self.judged(name, kind), then(name))))
         if join := next((part for part in parts if isinstance(part, Join)), None):
             others = [part for part in parts if part is not join]
-            return any_of(self._some(_meet(side, *others), then) for side in disjuncts(join))
+            cases = (functools.reduce(Meet, others, side) for side in disjuncts(join))
+            return any_of(self._some(case, then) for case in cases)
         # A quantified ptype is witnessed by anything, and ¬T by the empty function.
         anything = [part for part in parts if isinstance(part, PType)]
         shaped = [part for part in parts if not isinstance(part, PType)]
         if all(isinstance(part, Arrow) and part.codomain == BOTTOM for part in shaped):
             return all_of((*map(self.has_witness, parts), then(Record(()))))
-        fields: Fields = ()
         for part in shaped:
             if not isinstance(part, RecordType):
                 raise BeyondLogic(part)
-            fields = united(fields, part.fields, Meet)
-        record = self._some_record(RecordType(fields), dict(fields), then)
+        whole = united_types([part for part in shaped if isinstance(part, RecordType)])
+        record = self._some_record(whole, dict(whole.fields), then)
         return all_of((*map(self.has_witness, anything), record))
 
     def _some_record(self, kind: RecordType, needed: Collection[str], then: Then) -> Formula:
@@ -244,7 +245,7 @@ class Translator:
             return any_of(parts) if condition.word == "or" else denied(any_of(parts))
         total = condition.total
         if condition.threshold:
-            total += condition.threshold * self._background.thresholds.get(quantifier, _HALF)
+            total += condition.threshold * self._background.threshold(quantifier)
         # With total = both + rest, `every` is the first-order claim that there is no rest.
         factors = {"both": condition.both + total, "rest": total}
         factors = factors if condition.both else {"total": total}
@@ -275,7 +276,3 @@ def _sole_adjective(kind: RecordType, label: str) -> str | None:
         case [PType(name, (_, noun), None)] if noun == Path(Variable(0), segments(label)):
             return name
     return None
-
-
-def _meet(first: Term, *others: Term) -> Term:
-    return Meet(first, _meet(*others)) if others else first
